@@ -1,0 +1,101 @@
+#include "common/base/buffer.h"
+
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/memory.h"
+
+void buffer_free(buffer_t *buffer)
+{
+    free(buffer->data);
+    *buffer = (buffer_t){0};
+}
+
+void buffer_truncate(buffer_t *buffer, size_t size)
+{
+    if (size < buffer->size) {
+        buffer->size = size;
+        buffer->data[size] = '\0';
+    }
+}
+
+static char *grow(buffer_t *buffer, size_t size)
+{
+    size_t needed = buffer->size + size + 1;
+    if (!buffer->data || needed > buffer->capacity) {
+        buffer->capacity = needed > 2 * buffer->capacity ? needed + 64 : 2 * buffer->capacity;
+        buffer->data = memory_resize(buffer->data, buffer->capacity);
+    }
+    char *added = buffer->data + buffer->size;
+    buffer->size += size;
+    added[size] = '\0';
+    return added;
+}
+
+void *buffer_extend(buffer_t *buffer, size_t size)
+{
+    return memset(grow(buffer, size), 0, size);
+}
+
+void buffer_append(buffer_t *buffer, const void *bytes, size_t size)
+{
+    if (size > 0)
+        memcpy(grow(buffer, size), bytes, size);
+}
+
+void buffer_append_text(buffer_t *buffer, const char *text)
+{
+    buffer_append(buffer, text, strlen(text));
+}
+
+const char *buffer_text(const buffer_t *buffer)
+{
+    return buffer->data ? buffer->data : "";
+}
+
+/* Writes whole / 10^decimals, without trailing zeros after the point. */
+static void append_fixed(buffer_t *buffer, uint64_t whole, int decimals)
+{
+    for (; decimals > 0 && whole % 10 == 0; decimals--)
+        whole /= 10;
+
+    char text[32];
+    char *first = text + sizeof text;
+    for (int place = 0; whole > 0 || place <= decimals; place++, whole /= 10) {
+        if (place == decimals && place > 0)
+            *--first = '.';
+        *--first = (char)('0' + whole % 10);
+    }
+    buffer_append(buffer, first, (size_t)(text + sizeof text - first));
+}
+
+void buffer_append_number(buffer_t *buffer, double value, int digits)
+{
+    if (value < 0)
+        buffer_append_text(buffer, "-");
+    value = fabs(value);
+
+    int exponent = 0;
+    if (value != 0 && (value < 1e-5 || value >= 1e15)) {
+        for (; value < 1; exponent--)
+            value *= 10;
+        for (; value >= 10; exponent++)
+            value /= 10;
+    }
+
+    double least_whole = 1;
+    for (int i = 1; i < digits; i++)
+        least_whole *= 10;
+    double scale = 1;
+    int decimals = 0;
+    for (; value != 0 && value * scale < least_whole; decimals++)
+        scale *= 10;
+    append_fixed(buffer, (uint64_t)round(value * scale), decimals);
+
+    if (exponent != 0) {
+        buffer_append_text(buffer, exponent < 0 ? "e-" : "e");
+        append_fixed(buffer, (uint64_t)abs(exponent), 0);
+    }
+}

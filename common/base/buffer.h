@@ -1,0 +1,37 @@
+/* Growable bytes: text under construction, or an array of records. */
+#ifndef COMMON_BASE_BUFFER_H
+#define COMMON_BASE_BUFFER_H
+
+#include <stddef.h>
+
+/* All zeroes is empty. Once allocated, a NUL follows the contents. */
+typedef struct {
+    char *data;
+    size_t size;
+    size_t capacity;
+} buffer_t;
+
+/* A buffer seen as an array. Pointers into it last until it next grows. */
+#define BUFFER_ITEMS(buffer, type) ((type *)(void *)(buffer)->data)
+#define BUFFER_COUNT(buffer, type) ((buffer)->size / sizeof(type))
+#define BUFFER_PUSH(buffer, type) ((type *)buffer_extend(buffer, sizeof(type)))
+
+void buffer_free(buffer_t *buffer);
+
+/* Shortens the contents and keeps the memory. */
+void buffer_truncate(buffer_t *buffer, size_t size);
+
+/* Adds zeroed bytes and returns the first. */
+void *buffer_extend(buffer_t *buffer, size_t size);
+
+void buffer_append(buffer_t *buffer, const void *bytes, size_t size);
+void buffer_append_text(buffer_t *buffer, const char *text);
+
+/* A finite number in JSON's syntax, to at most `digits` (1 to 15) significant digits. This is
+ * several times faster than printf, which it also keeps out of the browser's download. */
+void buffer_append_number(buffer_t *buffer, double value, int digits);
+
+/* The contents as a C string. */
+const char *buffer_text(const buffer_t *buffer);
+
+#endif

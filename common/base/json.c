@@ -1,0 +1,28 @@
+#include "common/base/json.h"
+
+#include <string.h>
+
+const json_t *json_get(const json_t *object, const char *key)
+{
+    if (json_type(object) != JSON_OBJECT)
+        return NULL;
+    JSON_FOR_EACH (member, object) {
+        if (strcmp(json_key(member), key) == 0)
+            return member;
+    }
+    return NULL;
+}
+
+size_t json_count(const json_t *container)
+{
+    size_t count = 0;
+    JSON_FOR_EACH (item, container)
+        count++;
+    return count;
+}
+
+bool json_is_text(const json_t *value, const char *text)
+{
+    const char *string = json_string(value);
+    return string && strcmp(string, text) == 0;
+}

@@ -1,0 +1,98 @@
+#include "common/base/json_writer.h"
+
+#include <math.h>
+
+static void append_quoted(buffer_t *out, const char *text)
+{
+    buffer_append_text(out, "\"");
+    for (; *text; text++) {
+        unsigned char byte = (unsigned char)*text;
+        if (byte < 0x20 || byte == '"' || byte == '\\') {
+            static const char hex[] = "0123456789abcdef";
+            const char escape[] = {'\\', 'u', '0', '0', hex[byte >> 4], hex[byte & 15]};
+            buffer_append(out, escape, sizeof escape);
+        } else {
+            buffer_append(out, text, 1);
+        }
+    }
+    buffer_append_text(out, "\"");
+}
+
+static void begin_value(buffer_t *out, const char *key)
+{
+    if (out->size > 0 && out->data[out->size - 1] != '{' && out->data[out->size - 1] != '[')
+        buffer_append_text(out, ",");
+    if (key) {
+        append_quoted(out, key);
+        buffer_append_text(out, ":");
+    }
+}
+
+static void put_literal(buffer_t *out, const char *key, const char *literal)
+{
+    begin_value(out, key);
+    buffer_append_text(out, literal);
+}
+
+void json_begin_message(buffer_t *out, const char *type)
+{
+    buffer_truncate(out, 0);
+    json_begin_object(out, NULL);
+    json_put_string(out, "type", type);
+}
+
+void json_begin_object(buffer_t *out, const char *key)
+{
+    put_literal(out, key, "{");
+}
+
+void json_end_object(buffer_t *out)
+{
+    buffer_append_text(out, "}");
+}
+
+void json_begin_array(buffer_t *out, const char *key)
+{
+    put_literal(out, key, "[");
+}
+
+void json_end_array(buffer_t *out)
+{
+    buffer_append_text(out, "]");
+}
+
+void json_put_bool(buffer_t *out, const char *key, bool value)
+{
+    put_literal(out, key, value ? "true" : "false");
+}
+
+void json_put_string(buffer_t *out, const char *key, const char *text)
+{
+    begin_value(out, key);
+    if (text)
+        append_quoted(out, text);
+    else
+        buffer_append_text(out, "null");
+}
+
+void json_put_number(buffer_t *out, const char *key, double value)
+{
+    json_put_rounded(out, key, value, JSON_DOUBLE_DIGITS);
+}
+
+void json_put_rounded(buffer_t *out, const char *key, double value, int digits)
+{
+    begin_value(out, key);
+    if (isfinite(value))
+        buffer_append_number(out, value, digits);
+    else
+        buffer_append_text(out, "null");
+}
+
+void json_put_vector(buffer_t *out, const char *key, const double vector[3], int digits)
+{
+    json_begin_array(out, key);
+    for (int i = 0; i < 3; i++)
+        json_put_rounded(out, NULL, vector[i], digits);
+    json_end_array(out);
+}

@@ -1,0 +1,110 @@
+#include "common/host/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/base/memory.h"
+
+static bool read_open_file(int fd, size_t limit, buffer_t *out, failure_t *err)
+{
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return fail(err, "%s", strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return fail(err, "this is %s",
+                    S_ISDIR(status.st_mode) ? "a folder, not a file" : "not a regular file");
+    size_t left = (size_t)status.st_size;
+    if (left > limit)
+        return fail(err, "the file has %.1f MB, and the limit is %zu MB", (double)left / (1 << 20),
+                    limit >> 20);
+
+    char *end = buffer_extend(out, left);
+    ssize_t count = 0;
+    while (left > 0 && (count = read(fd, end, left)) > 0) {
+        end += count;
+        left -= (size_t)count;
+    }
+    buffer_truncate(out, out->size - left);
+    return count >= 0 || fail(err, "%s", strerror(errno));
+}
+
+bool file_read(const char *path, size_t limit, buffer_t *out, failure_t *err)
+{
+    /* Without O_NONBLOCK, opening a named pipe would wait for ever. */
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return fail(err, "%s", strerror(errno));
+    bool done = read_open_file(fd, limit, out, err);
+    close(fd);
+    return done;
+}
+
+static bool write_all(int fd, const char *bytes, size_t size)
+{
+    for (ssize_t count; size > 0; bytes += count, size -= (size_t)count) {
+        count = write(fd, bytes, size);
+        if (count < 0)
+            return false;
+    }
+    return true;
+}
+
+bool file_replace(const char *path, const void *bytes, size_t size, bool durable, failure_t *err)
+{
+    char *draft = path_format("%s.XXXXXX", path);
+    int fd = mkostemp(draft, O_CLOEXEC);
+    bool done = fd >= 0 && write_all(fd, bytes, size) && (!durable || fdatasync(fd) == 0) &&
+                rename(draft, path) == 0;
+    if (!done)
+        failure_set(err, "%s", strerror(errno));
+    if (fd >= 0) {
+        close(fd);
+        if (!done)
+            unlink(draft);
+    }
+    free(draft);
+    return done;
+}
+
+bool folder_make(const char *path, failure_t *err)
+{
+    if (mkdir(path, S_IRWXU) == 0 || errno == EEXIST)
+        return true;
+    if (errno != ENOENT || !strchr(path, '/'))
+        return fail(err, "%s", strerror(errno));
+    char *above = path_folder(path);
+    bool made = folder_make(above, err) &&
+                (mkdir(path, S_IRWXU) == 0 || errno == EEXIST || fail(err, "%s", strerror(errno)));
+    free(above);
+    return made;
+}
+
+char *path_format(const char *format, ...)
+{
+    char *path;
+    va_list args;
+    va_start(args, format);
+    if (vasprintf(&path, format, args) < 0)
+        abort(); /* out of memory */
+    va_end(args);
+    return path;
+}
+
+char *path_folder(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? memory_copy(path, slash == path ? 1 : (size_t)(slash - path))
+                 : memory_copy(".", 1);
+}
+
+const char *path_leaf(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}

@@ -1,0 +1,27 @@
+/* Whole files. Messages say what went wrong, and leave naming the file to the caller. */
+#ifndef COMMON_HOST_FILE_H
+#define COMMON_HOST_FILE_H
+
+#include "common/base/buffer.h"
+#include "common/base/failure.h"
+
+/* Appends a regular file of at most `limit` bytes. */
+bool file_read(const char *path, size_t limit, buffer_t *out, failure_t *err);
+
+/* Replaces a file in one step with one that only its owner can read. A `durable` file also
+ * survives a power cut, which takes longer. */
+bool file_replace(const char *path, const void *bytes, size_t size, bool durable, failure_t *err);
+
+/* Makes a private folder, and any missing above it. */
+bool folder_make(const char *path, failure_t *err);
+
+/* Allocates a formatted string. */
+char *path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Allocates the folder part of a path: "." if it has none. */
+char *path_folder(const char *path);
+
+/* What follows the last slash. */
+const char *path_leaf(const char *path);
+
+#endif

@@ -1,0 +1,107 @@
+#include "common/scene/camera.h"
+
+#include <cglm/cglm.h>
+
+#include "common/base/maths.h"
+
+camera_axes_t camera_axes(double theta, double phi)
+{
+    double sin_theta = maths_sine(theta / 360);
+    double cos_theta = maths_cosine(theta / 360);
+    double sin_phi = maths_sine(phi / 360);
+    double cos_phi = maths_cosine(phi / 360);
+    return (camera_axes_t){
+        .right = {sin_theta, 0, -cos_theta},
+        .up = {-cos_theta * sin_phi, cos_phi, -sin_theta * sin_phi},
+        .back = {cos_theta * cos_phi, sin_phi, sin_theta * cos_phi},
+    };
+}
+
+/* Leaves the camera as it is while the eye is on the target, or not finite. */
+static void follow_formulas(camera_t *camera, const registers_t *registers)
+{
+    const scene_t *scene = registers->scene;
+    double target[3];
+    double offset[3];
+    for (int i = 0; i < 3; i++) {
+        target[i] = registers->shared[scene->header->target[i]];
+        offset[i] = registers->shared[scene->header->eye[i]] - target[i];
+    }
+    double level = sqrt(offset[0] * offset[0] + offset[2] * offset[2]);
+    double distance = sqrt(level * level + offset[1] * offset[1]);
+    if (!isfinite(distance) || distance == 0)
+        return;
+
+    const channel_t *angle = &scene->channels[CHANNEL_THETA];
+    camera->theta = channel_limit(angle, atan2(offset[2], offset[0]) * (360 / TAU));
+    camera->phi = channel_limit(angle, atan2(offset[1], level) * (360 / TAU));
+    camera->distance = distance;
+    for (int i = 0; i < 3; i++)
+        camera->target[i] = target[i];
+}
+
+static double half_angle_tangent(double degrees)
+{
+    return maths_sine(degrees / 720) / maths_cosine(degrees / 720);
+}
+
+static void choose_depth_range(camera_t *camera, const scene_header_t *header)
+{
+    double reach = 8 * (camera->distance + header->radius);
+    /* Without perspective nothing is too near, so the view may begin behind the eye. */
+    double near = camera->orthographic ? -reach : camera->distance / 50;
+    camera->near = header->near > 0 ? header->near : near;
+    camera->far = header->far > 0 ? header->far : camera->near + 2 * reach;
+    if (camera->near >= camera->far)
+        camera->near = camera->far / 50;
+}
+
+camera_t camera_evaluate(const registers_t *registers, const double channels[CHANNEL_MAX])
+{
+    camera_t camera = {
+        .theta = channels[CHANNEL_THETA],
+        .phi = channels[CHANNEL_PHI],
+        .distance = channels[CHANNEL_DISTANCE],
+        .target = {channels[CHANNEL_TARGET_X], channels[CHANNEL_TARGET_Y],
+                   channels[CHANNEL_TARGET_Z]},
+        .fov = channels[CHANNEL_FOV],
+        .size = channels[CHANNEL_SIZE],
+        .orthographic = channels[CHANNEL_ORTHOGRAPHIC] >= 0.5,
+    };
+    if (registers->scene->header->eye_by_formula)
+        follow_formulas(&camera, registers);
+
+    camera_axes_t axes = camera_axes(camera.theta, camera.phi);
+    for (int i = 0; i < 3; i++)
+        camera.eye[i] = camera.target[i] + camera.distance * axes.back[i];
+    if (camera.size == 0)
+        camera.size = 2 * camera.distance * half_angle_tangent(camera.fov);
+    choose_depth_range(&camera, registers->scene->header);
+    return camera;
+}
+
+void camera_matrices(const camera_t *camera, float aspect, mat4 view, mat4 projection)
+{
+    camera_axes_t axes = camera_axes(camera->theta, camera->phi);
+    const double *rows[3] = {axes.right, axes.up, axes.back};
+    glm_mat4_identity(view);
+    for (int row = 0; row < 3; row++) {
+        double shift = 0;
+        for (int column = 0; column < 3; column++) {
+            view[column][row] = (float)rows[row][column];
+            shift -= rows[row][column] * camera->eye[column];
+        }
+        view[3][row] = (float)shift;
+    }
+
+    float near = (float)camera->near;
+    float far = (float)camera->far;
+    float half = (float)(camera->orthographic ? camera->size / 2
+                                              : camera->near * half_angle_tangent(camera->fov));
+    float x = aspect > 1 ? half * aspect : half;
+    float y = x / aspect;
+    if (camera->orthographic)
+        glm_ortho(-x, x, -y, y, near, far, projection);
+    else
+        glm_frustum(-x, x, -y, y, near, far, projection);
+}

@@ -1,0 +1,78 @@
+#include "common/state/state.h"
+
+#include "common/base/maths.h"
+
+double course_value(const course_t *course, double now_s, double scene_time)
+{
+    double drift = course->holds ? 0 : course->drift;
+    return course->value + course->rate * (now_s - course->at_s) +
+           drift * (scene_time - course->anchor);
+}
+
+static double scene_time_at(const state_t *state, double now_s)
+{
+    return course_value(&state->courses[CHANNEL_TIME], now_s, 0);
+}
+
+void state_init(state_t *state, const scene_t *scene, double now_s)
+{
+    *state = (state_t){0};
+    for (uint32_t i = 0; i < scene->channel_count; i++) {
+        state->courses[i] = (course_t){.value = scene->channels[i].initial, .at_s = now_s};
+        state->changed[i] = true;
+    }
+    state_follow_rates(state, scene, now_s);
+}
+
+void state_evaluate(const state_t *state, const scene_t *scene, double now_s,
+                    double values[CHANNEL_MAX])
+{
+    double scene_time = scene_time_at(state, now_s);
+    for (uint32_t i = 0; i < scene->channel_count; i++) {
+        values[i] =
+            channel_limit(&scene->channels[i], course_value(&state->courses[i], now_s, scene_time));
+    }
+}
+
+course_t *state_set(state_t *state, const scene_t *scene, uint32_t channel, double value,
+                    double now_s)
+{
+    course_t *course = &state->courses[channel];
+    if (now_s > course->at_s)
+        course->glide_s = maths_min(now_s - course->at_s, COURSE_GLIDE_S);
+    if (channel < CHANNEL_THETA)
+        course->glide_s = 0;
+    else
+        course->anchor = scene_time_at(state, now_s);
+    course->value = channel_limit(&scene->channels[channel], value);
+    course->at_s = now_s;
+    state->changed[channel] = true;
+    return course;
+}
+
+void state_run_controls(const state_t *state, const scene_t *scene, double now_s,
+                        double values[CHANNEL_MAX], double registers[SCENE_MAX_CONTROL_CODE])
+{
+    program_t controls = scene->header->controls;
+    state_evaluate(state, scene, now_s, values);
+    program_run(scene->code + controls.first, controls.count, values, registers);
+}
+
+void state_follow_rates(state_t *state, const scene_t *scene, double now_s)
+{
+    double values[CHANNEL_MAX] = {0};
+    double registers[SCENE_MAX_CONTROL_CODE];
+    state_run_controls(state, scene, now_s, values, registers);
+
+    double speed = values[CHANNEL_PAUSED] != 0 ? 0 : values[CHANNEL_SPEED];
+    if (state->courses[CHANNEL_TIME].rate != speed)
+        state_set(state, scene, CHANNEL_TIME, values[CHANNEL_TIME], now_s)->rate = speed;
+
+    for (uint32_t i = CHANNEL_FIRST_PARAM; i < scene->channel_count; i++) {
+        uint32_t ref = scene->channels[i].rate;
+        bool usable = ref != SCENE_NONE && fabs(registers[ref]) <= CHANNEL_UNBOUNDED;
+        double drift = usable ? registers[ref] : 0;
+        if (state->courses[i].drift != drift)
+            state_set(state, scene, i, values[i], now_s)->drift = drift;
+    }
+}
