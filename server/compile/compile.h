@@ -1,0 +1,30 @@
+/* Turns a scene file into the scene that is published. docs/scenes.md describes the format. */
+#ifndef SERVER_COMPILE_COMPILE_H
+#define SERVER_COMPILE_COMPILE_H
+
+#include "common/base/buffer.h"
+#include "common/base/failure.h"
+#include "common/scene/scene.h"
+#include "common/state/protocol.h"
+
+/* How the compiler, which opens no files, gets at those that a scene names. */
+typedef struct {
+    void *context;
+    /* Publishes the picture at a path as the scene spells it, and gives its asset's name. */
+    bool (*publish_image)(void *context, const char *path, char asset[PROTOCOL_ASSET_NAME],
+                          failure_t *err);
+} compile_files_t;
+
+typedef struct {
+    scene_t *scene;
+    bool written[CHANNEL_MAX]; /* the file gives the channel's initial value */
+    buffer_t warnings;         /* failure_t */
+} compiled_t;
+
+/* A failure's message is "FILE:LINE:COLUMN: field: what was expected", where FILE is `name`. */
+bool compile_scene(const char *name, const char *bytes, size_t size, const compile_files_t *files,
+                   compiled_t *out, failure_t *err);
+
+void compiled_free(compiled_t *compiled);
+
+#endif

@@ -1,0 +1,61 @@
+#include "server/compile/suggest.h"
+
+#include <ctype.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST = 64 };
+
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Insertions, deletions, replacements and swaps of neighbours, ignoring letter case. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    size_t cost[LONGEST + 1][LONGEST + 1];
+    for (size_t i = 0; i <= a_length; i++) {
+        for (size_t j = 0; j <= b_length; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            cost[i][j] = least(least(cost[i - 1][j], cost[i][j - 1]) + 1,
+                               cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
+                cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    }
+    return cost[a_length][b_length];
+}
+
+void suggestion_consider(suggestion_t *suggestion, const char *name)
+{
+    size_t typed_length = strlen(suggestion->typed);
+    size_t name_length = name ? strlen(name) : 0;
+    if (name_length == 0 || name_length > LONGEST || typed_length > LONGEST)
+        return;
+
+    size_t distance = edit_distance(suggestion->typed, typed_length, name, name_length);
+    size_t allowed = (typed_length + 1) / 3;
+    if (typed_length >= 3 && strncmp(name, suggestion->typed, typed_length) == 0)
+        distance = least(distance, allowed); /* an abbreviation */
+    if (distance <= allowed && (!suggestion->text[0] || distance < suggestion->distance)) {
+        suggestion->distance = distance;
+        snprintf(suggestion->text, sizeof suggestion->text, "; did you mean \"%s\"?", name);
+    }
+}
+
+void suggestion_consider_all(suggestion_t *suggestion, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        suggestion_consider(suggestion, names[i]);
+}
