@@ -1,0 +1,128 @@
+#include "server/cli/options.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/compile/suggest.h"
+
+enum { DEFAULT_PORT = 8080, MAX_PORT = 65535 };
+
+const char options_help[] =
+    "Scenecast shows one live 3D scene on every screen in the room.\n"
+    "\n"
+    "  scenecast [SCENE] [options]           serve a scene and print its link\n"
+    "  scenecast check SCENE [--json]        look for mistakes in a scene\n"
+    "  scenecast link [SCENE] [--presenter]  print a server's link again\n"
+    "\n"
+    "SCENE is a scene file or a built-in lesson: table (the default), turntable, mobile,\n"
+    "lookat, hat or keys.\n"
+    "\n"
+    "  --port N        listen on this port (8080); 0 takes any free one\n"
+    "  --bind ADDRESS  listen on this address alone\n"
+    "  --window        also open a presenter's window\n"
+    "  --state DIR     keep the room's code and key here (~/.local/state/scenecast)\n"
+    "  --fresh         make new links; the old ones stop working\n"
+    "  --json          print the links and the key as one line of JSON\n"
+    "  --presenter     with link: print the link that controls the scene\n"
+    "  --help, --version\n";
+
+static const struct option flags[] = {
+    {"port", required_argument, NULL, 'p'},  {"bind", required_argument, NULL, 'b'},
+    {"state", required_argument, NULL, 's'}, {"fresh", no_argument, NULL, 'f'},
+    {"window", no_argument, NULL, 'w'},      {"json", no_argument, NULL, 'j'},
+    {"presenter", no_argument, NULL, 'P'},   {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},     {0},
+};
+
+static const struct {
+    const char *word, *flags;
+} actions[] = {
+    [ACTION_SERVE] = {"serving", "pbsfwj"},
+    [ACTION_CHECK] = {"check", "j"},
+    [ACTION_LINK] = {"link", "Ps"},
+};
+
+static bool read_port(const char *text, int *port, failure_t *err)
+{
+    char *end;
+    long number = strtol(text, &end, 10);
+    if (end == text || *end || number < 0 || number > MAX_PORT)
+        return fail(err, "--port: expected 0 to %d, got \"%s\"", MAX_PORT, text);
+    *port = (int)number;
+    return true;
+}
+
+static bool refuse_unknown(const char *argument, failure_t *err)
+{
+    suggestion_t near = {.typed = argument};
+    for (const struct option *flag = flags; flag->name; flag++) {
+        char spelt[32];
+        snprintf(spelt, sizeof spelt, "--%s", flag->name);
+        suggestion_consider(&near, spelt);
+    }
+    return fail(err, "unknown option %s%s", argument, near.text);
+}
+
+static bool read_flag(int letter, options_t *options, failure_t *err)
+{
+    options->fresh |= letter == 'f';
+    options->window |= letter == 'w';
+    options->json |= letter == 'j';
+    options->presenter |= letter == 'P';
+    if (letter == 'b')
+        options->bind = optarg;
+    if (letter == 's')
+        options->state = optarg;
+    return letter != 'p' || read_port(optarg, &options->port, err);
+}
+
+/* Reads the action and the scene, which getopt has moved behind the flags. */
+static bool read_words(int count, char **words, options_t *options, failure_t *err)
+{
+    for (cli_action_t action = ACTION_CHECK; count > 0 && action <= ACTION_LINK; action++) {
+        if (strcmp(words[0], actions[action].word) == 0)
+            options->action = action;
+    }
+    int first = options->action != ACTION_SERVE;
+    if (count > first + 1)
+        return fail(err, "expected one SCENE, got \"%s\" and \"%s\"", words[first],
+                    words[first + 1]);
+    options->scene = count > first ? words[first] : NULL;
+    return options->scene || options->action != ACTION_CHECK || fail(err, "check needs a SCENE");
+}
+
+bool options_parse(int count, char **arguments, options_t *options, failure_t *err)
+{
+    *options = (options_t){.port = DEFAULT_PORT};
+    bool given[sizeof flags / sizeof *flags] = {0};
+    for (int letter, index = 0;
+         (letter = getopt_long(count, arguments, ":h", flags, &index)) != -1;) {
+        if (letter == 'h' || letter == 'V') {
+            options->action = letter == 'h' ? ACTION_HELP : ACTION_VERSION;
+            return true;
+        }
+        const char *argument = arguments[optind - 1];
+        if (letter == '?' && optopt && strncmp(argument, "--", 2) != 0)
+            return fail(err, "unknown option -%c; options have two dashes", optopt);
+        if (letter == '?')
+            return refuse_unknown(argument, err);
+        if (letter == ':')
+            return fail(err, "%s needs a value", argument);
+        if (flags[index].has_arg && (!*optarg || strncmp(optarg, "--", 2) == 0))
+            return fail(err, "--%s needs a value", flags[index].name);
+        if (!read_flag(letter, options, err))
+            return false;
+        given[index] = true;
+    }
+
+    if (!read_words(count - optind, arguments + optind, options, err))
+        return false;
+    for (size_t i = 0; flags[i].name; i++) {
+        if (given[i] && !strchr(actions[options->action].flags, flags[i].val))
+            return fail(err, "--%s does not apply to %s", flags[i].name,
+                        actions[options->action].word);
+    }
+    return true;
+}

@@ -1,0 +1,21 @@
+/* The command line of `scenecast`. */
+#ifndef SERVER_CLI_OPTIONS_H
+#define SERVER_CLI_OPTIONS_H
+
+#include "common/base/failure.h"
+
+typedef enum { ACTION_SERVE, ACTION_CHECK, ACTION_LINK, ACTION_HELP, ACTION_VERSION } cli_action_t;
+
+/* Texts point into the arguments, and are NULL where not given. */
+typedef struct {
+    cli_action_t action;
+    const char *scene, *bind, *state;
+    int port;
+    bool fresh, window, json, presenter;
+} options_t;
+
+extern const char options_help[];
+
+bool options_parse(int count, char **arguments, options_t *options, failure_t *err);
+
+#endif

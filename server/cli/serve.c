@@ -1,0 +1,199 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/base/json_writer.h"
+#include "common/host/monotonic.h"
+#include "server/cli/actions.h"
+#include "server/cli/terminal.h"
+#include "server/files/reloader.h"
+#include "server/files/sibling.h"
+#include "server/net/listener.h"
+#include "server/net/transport.h"
+
+typedef struct {
+    const options_t *options;
+    listener_t listener;
+    pass_t pass;
+    room_t *room;
+    reloader_t *reloader;
+    int signal_fd;
+    pid_t window; /* 0 unless it is open */
+    bool stopping;
+} server_t;
+
+/* Call before any thread starts, so that all of them inherit the mask. */
+static int take_over_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    return signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+static void on_signal(void *context, double now_s)
+{
+    (void)now_s;
+    server_t *server = context;
+    struct signalfd_siginfo received;
+    while (read(server->signal_fd, &received, sizeof received) > 0)
+        server->stopping |= received.ssi_signo != SIGCHLD;
+    if (server->window > 0 && waitpid(server->window, NULL, WNOHANG) > 0) {
+        server->window = 0;
+        if (!server->stopping)
+            fputs("The window has closed, and the scene is still live. Ctrl-C stops it.\n", stderr);
+    }
+}
+
+static void on_reload(void *context, double now_s)
+{
+    server_t *server = context;
+    failure_t err;
+    show_t *show = reloader_take(server->reloader, &err);
+    if (!show && !err.message[0])
+        return;
+    if (show) {
+        print_warnings(show);
+        fprintf(stderr, "Reloaded %s.\n", show->name);
+    } else {
+        fprintf(stderr, "%s\nThe last good scene stays up.\n", err.message);
+    }
+    room_reload(server->room, show, &err, now_s);
+}
+
+static void set_origin(pass_t *pass, const char *host, int port)
+{
+    snprintf(pass->origin, sizeof pass->origin, "http://%s:%d", host, port);
+}
+
+/* The link goes through a pipe, which keeps the key out of process lists. */
+static void open_window(server_t *server)
+{
+    pass_t local = server->pass;
+    char link[LINK_BYTES];
+    set_origin(&local, server->listener.local_host, server->listener.port);
+    format_link(&local, true, link);
+
+    int ends[2];
+    failure_t err = {"cannot open the window: no pipe to it"};
+    if (pipe2(ends, O_CLOEXEC) == 0) {
+        dprintf(ends[1], "%s\n", link);
+        close(ends[1]);
+        server->window = sibling_start((const char *[]){"scenecast-view", "-", NULL},
+                                       (int[]){ends[0], STDERR_FILENO, -1}, &err);
+        close(ends[0]);
+    }
+    if (server->window <= 0)
+        print_problem(&err);
+}
+
+static void announce_json(const pass_t *pass)
+{
+    char link[LINK_BYTES];
+    buffer_t line = {0};
+    json_begin_object(&line, NULL);
+    format_link(pass, false, link);
+    json_put_string(&line, "join", link);
+    format_link(pass, true, link);
+    json_put_string(&line, "present", link);
+    json_put_string(&line, "key", pass->key);
+    json_end_object(&line);
+    puts(line.data);
+    buffer_free(&line);
+}
+
+/* This terminal may be on the projector, so the key is not shown. */
+static void announce(const server_t *server, const char *name)
+{
+    char link[LINK_BYTES];
+    format_link(&server->pass, false, link);
+    printf("\nScenecast is showing %s.\n\n", name);
+    print_qr_code(link);
+    printf("\n  Join:     %s\n", link);
+    printf("  Control:  run `%s link --presenter%s` for the presenter's link\n",
+           program_invocation_name, server->options->state ? " --state DIR" : "");
+    printf("  Stop:     Ctrl-C\n\n");
+}
+
+static bool open_room(server_t *server, const char *scene, failure_t *err)
+{
+    const options_t *options = server->options;
+    if (!listener_open(&server->listener, options->bind, options->port, err))
+        return false;
+    set_origin(&server->pass, server->listener.public_host, server->listener.port);
+    if (!pass_claim(options->state, scene, options->fresh, &server->pass, err))
+        return false;
+    if (err->message[0])
+        print_problem(err);
+    return true;
+}
+
+static bool run(server_t *server, show_t *show)
+{
+    failure_t err;
+    server->room = room_create(show, &server->pass, arc4random(), 0);
+    transport_t *transport =
+        transport_create(server->room, server->listener.fd, monotonic_s(), &err);
+    if (!transport) {
+        room_destroy(server->room);
+        return print_problem(&err);
+    }
+    transport_watch(transport, server->signal_fd, on_signal, server);
+    if (server->reloader)
+        transport_watch(transport, reloader_fd(server->reloader), on_reload, server);
+
+    if (server->options->json)
+        announce_json(&server->pass);
+    else
+        announce(server, show->name);
+    fflush(stdout);
+    if (server->options->window)
+        open_window(server);
+
+    while (!server->stopping)
+        transport_serve(transport);
+
+    if (server->window > 0)
+        kill(server->window, SIGTERM);
+    transport_destroy(transport);
+    room_destroy(server->room);
+    return true;
+}
+
+bool action_serve(const options_t *options)
+{
+    const char *scene = options->scene ? options->scene : DEFAULT_LESSON;
+    server_t server = {.options = options};
+    buffer_t paths = {0};
+    failure_t err;
+    bool served = false;
+
+    show_t *show = show_load(scene, &paths, &err);
+    if (!show) {
+        fprintf(stderr, "%s\n", err.message);
+    } else if (!open_room(&server, scene, &err)) {
+        print_problem(&err);
+        show_destroy(show);
+    } else {
+        print_warnings(show);
+        show_publish(show);
+        server.signal_fd = take_over_signals();
+        server.reloader = paths.size ? reloader_create(scene, &paths, &err) : NULL;
+        if (paths.size && !server.reloader)
+            print_problem(&err);
+        served = run(&server, show);
+        reloader_destroy(server.reloader);
+        close(server.signal_fd);
+    }
+    buffer_free(&paths);
+    return served;
+}

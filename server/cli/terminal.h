@@ -1,0 +1,18 @@
+/* What the server says in the terminal. */
+#ifndef SERVER_CLI_TERMINAL_H
+#define SERVER_CLI_TERMINAL_H
+
+#include "server/files/pass.h"
+#include "server/files/show.h"
+
+enum { LINK_BYTES = PASS_ORIGIN_BYTES + PASS_CODE_LENGTH + PASS_KEY_LENGTH + 8 };
+
+void format_link(const pass_t *pass, bool with_key, char link[LINK_BYTES]);
+
+/* "scenecast: message" on standard error. Returns false. */
+bool print_problem(const failure_t *problem);
+
+void print_warnings(const show_t *show);
+void print_qr_code(const char *link);
+
+#endif

@@ -1,0 +1,26 @@
+/* A file that viewers fetch. It is named by its content, so caches may keep it for ever. */
+#ifndef SERVER_FILES_ASSET_H
+#define SERVER_FILES_ASSET_H
+
+#include "common/base/buffer.h"
+#include "common/state/protocol.h"
+
+enum { DIGEST_TEXT = 33 };
+
+/* Counted, because a slow download may outlast its scene. Used by one thread at a time. */
+typedef struct {
+    char name[PROTOCOL_ASSET_NAME];
+    buffer_t bytes;
+    bool gzipped;
+    unsigned references;
+} asset_t;
+
+/* Takes over the buffer's contents. The caller holds the one reference. */
+asset_t *asset_create(buffer_t *bytes, bool gzipped, const char *extension);
+asset_t *asset_retain(asset_t *asset);
+void asset_release(asset_t *asset);
+
+/* A hash of some bytes, in hexadecimal. */
+void digest_text(const void *bytes, size_t size, char out[DIGEST_TEXT]);
+
+#endif

@@ -1,0 +1,29 @@
+/* A room's code and key. They belong to the SCENE that the server started with, and are kept in a
+ * private file, so that links survive a restart and last week's link opens nothing else. */
+#ifndef SERVER_FILES_PASS_H
+#define SERVER_FILES_PASS_H
+
+#include "common/base/failure.h"
+
+enum { PASS_CODE_LENGTH = 8, PASS_KEY_LENGTH = 32, PASS_ORIGIN_BYTES = 256 };
+
+typedef struct {
+    char code[PASS_CODE_LENGTH + 1];
+    char key[PASS_KEY_LENGTH + 1];
+    char origin[PASS_ORIGIN_BYTES]; /* "http://HOST:PORT", where it was last served */
+} pass_t;
+
+/* In both calls, `state` is the state folder, or NULL for the user's own. */
+
+/* Claims the scene's room until the process ends, and fills in its code and key: new ones if it
+ * has none or is to be `fresh`. `pass->origin` must be set. A problem that need not stop the
+ * lecture, such as a full disk, leaves a message in `err` and still returns true. */
+bool pass_claim(const char *state, const char *scene, bool fresh, pass_t *pass, failure_t *err);
+
+/* Reads a room's pass. With a NULL scene, it is that of the one server that is running. */
+bool pass_find(const char *state, const char *scene, pass_t *pass, bool *running, failure_t *err);
+
+/* Takes the same time wherever the texts differ. */
+bool pass_matches(const char *secret, const char *offered);
+
+#endif

@@ -1,0 +1,181 @@
+#include "server/files/reloader.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
+#include "common/base/memory.h"
+#include "common/host/file.h"
+
+/* Editors save in several steps: wait this long after the last. */
+enum { SETTLE_MS = 15 };
+
+typedef struct {
+    int folder; /* an inotify watch */
+    char *leaf;
+} watch_t;
+
+struct reloader {
+    const char *scene;
+    int inotify, ready, stop;
+    pthread_t thread;
+    buffer_t watches; /* watch_t; the thread's own */
+
+    pthread_mutex_t lock; /* over these two */
+    show_t *show;
+    failure_t failure;
+};
+
+static void forget_watches(reloader_t *reloader)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(&reloader->watches, watch_t); i++)
+        free(BUFFER_ITEMS(&reloader->watches, watch_t)[i].leaf);
+    buffer_free(&reloader->watches);
+}
+
+/* The folder is watched, because an editor that saves by renaming replaces the file itself. */
+static bool watch(reloader_t *reloader, const char *path)
+{
+    char *folder = path_folder(path);
+    int id = inotify_add_watch(reloader->inotify, folder, IN_CLOSE_WRITE | IN_MOVED_TO);
+    free(folder);
+    if (id >= 0)
+        *BUFFER_PUSH(&reloader->watches, watch_t) =
+            (watch_t){id, path_format("%s", path_leaf(path))};
+    return id >= 0;
+}
+
+/* Returns false if the first path, the scene's own, cannot be watched. */
+static bool watch_all(reloader_t *reloader, const buffer_t *paths)
+{
+    forget_watches(reloader);
+    for (size_t at = 0; at < paths->size; at += strlen(paths->data + at) + 1) {
+        if (!watch(reloader, paths->data + at) && at == 0)
+            return false;
+        char *linked_to = realpath(paths->data + at, NULL);
+        if (linked_to)
+            watch(reloader, linked_to);
+        free(linked_to);
+    }
+    return true;
+}
+
+static bool is_watched(const reloader_t *reloader, const struct inotify_event *event)
+{
+    for (size_t i = 0; event->len > 0 && i < BUFFER_COUNT(&reloader->watches, watch_t); i++) {
+        const watch_t *watched = &BUFFER_ITEMS(&reloader->watches, watch_t)[i];
+        if (watched->folder == event->wd && strcmp(watched->leaf, event->name) == 0)
+            return true;
+    }
+    return event->mask & IN_Q_OVERFLOW;
+}
+
+static bool read_events(const reloader_t *reloader)
+{
+    _Alignas(struct inotify_event) char events[8192];
+    bool saved = false;
+    for (ssize_t size; (size = read(reloader->inotify, events, sizeof events)) > 0;) {
+        for (const char *at = events; at < events + size;) {
+            const struct inotify_event *event = (const void *)at;
+            saved = saved || is_watched(reloader, event);
+            at += sizeof *event + event->len;
+        }
+    }
+    return saved;
+}
+
+static void reload(reloader_t *reloader)
+{
+    buffer_t paths = {0};
+    failure_t failure = {0};
+    show_t *show = show_load(reloader->scene, &paths, &failure);
+    if (show)
+        show_publish(show);
+    watch_all(reloader, &paths);
+    buffer_free(&paths);
+
+    pthread_mutex_lock(&reloader->lock);
+    show_t *overtaken = reloader->show;
+    reloader->show = show;
+    reloader->failure = failure;
+    pthread_mutex_unlock(&reloader->lock);
+    show_destroy(overtaken);
+    eventfd_write(reloader->ready, 1);
+}
+
+static void *run(void *argument)
+{
+    reloader_t *reloader = argument;
+    struct pollfd waits[] = {{reloader->stop, POLLIN, 0}, {reloader->inotify, POLLIN, 0}};
+    while (poll(waits, 2, -1) < 0 || !waits[0].revents) {
+        if (!read_events(reloader))
+            continue;
+        while (poll(waits, 1, SETTLE_MS) == 0 && read_events(reloader))
+            continue;
+        reload(reloader);
+    }
+    return NULL;
+}
+
+static void release(reloader_t *reloader)
+{
+    forget_watches(reloader);
+    show_destroy(reloader->show);
+    close(reloader->inotify);
+    close(reloader->ready);
+    close(reloader->stop);
+    free(reloader);
+}
+
+reloader_t *reloader_create(const char *scene, const buffer_t *paths, failure_t *err)
+{
+    reloader_t *reloader = memory_alloc(1, sizeof *reloader);
+    *reloader = (reloader_t){
+        .scene = scene,
+        .ready = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+        .stop = eventfd(0, EFD_CLOEXEC),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    reloader->inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+    if (reloader->inotify >= 0 && reloader->ready >= 0 && reloader->stop >= 0 &&
+        watch_all(reloader, paths)) {
+        errno = pthread_create(&reloader->thread, NULL, run, reloader);
+        if (errno == 0)
+            return reloader;
+    }
+    failure_set(err, "cannot watch %s, so saving it will not reload it: %s", scene,
+                strerror(errno));
+    release(reloader);
+    return NULL;
+}
+
+void reloader_destroy(reloader_t *reloader)
+{
+    if (!reloader)
+        return;
+    eventfd_write(reloader->stop, 1);
+    pthread_join(reloader->thread, NULL);
+    release(reloader);
+}
+
+int reloader_fd(const reloader_t *reloader)
+{
+    return reloader->ready;
+}
+
+show_t *reloader_take(reloader_t *reloader, failure_t *err)
+{
+    eventfd_t count;
+    eventfd_read(reloader->ready, &count);
+    pthread_mutex_lock(&reloader->lock);
+    show_t *show = reloader->show;
+    *err = reloader->failure;
+    reloader->show = NULL;
+    reloader->failure = (failure_t){0};
+    pthread_mutex_unlock(&reloader->lock);
+    return show;
+}

@@ -1,0 +1,39 @@
+/* A compiled scene with the files that viewers need for it. */
+#ifndef SERVER_FILES_SHOW_H
+#define SERVER_FILES_SHOW_H
+
+#include "common/base/embedded.h"
+#include "server/compile/compile.h"
+#include "server/files/asset.h"
+
+#define DEFAULT_LESSON "table"
+
+/* The built-in lessons, by name. */
+extern const embedded_t embedded_lessons[];
+
+/* Immutable once published. */
+typedef struct {
+    char name[SCENE_MAX_NAME]; /* the lesson's, or the file's without its extension */
+    compiled_t compiled;
+    const scene_t *scene;
+    const char *scene_asset;
+    buffer_t assets; /* asset_t pointers */
+} show_t;
+
+/* Whether SCENE on the command line means a built-in lesson. A file of that name comes first. */
+bool show_is_lesson(const char *scene);
+
+/* Loads a lesson or a file. Every path that it tried to read is appended to `paths`, if given,
+ * each with its NUL. Returns NULL on failure. */
+show_t *show_load(const char *scene, buffer_t *paths, failure_t *err);
+show_t *show_load_lesson(const embedded_t *lesson, failure_t *err);
+
+/* Compresses and names the scene itself, which `check` has no need of. */
+void show_publish(show_t *show);
+
+void show_destroy(show_t *show);
+
+/* Borrowed, or NULL. */
+asset_t *show_find_asset(const show_t *show, const char *name);
+
+#endif

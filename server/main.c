@@ -1,0 +1,29 @@
+#include <stdio.h>
+
+#include "common/base/version.h"
+#include "server/cli/actions.h"
+
+enum { EXIT_USAGE = 2 };
+
+int main(int count, char **arguments)
+{
+    options_t options;
+    failure_t err;
+    if (!options_parse(count, arguments, &options, &err)) {
+        fprintf(stderr, "scenecast: %s\nTry `scenecast --help`.\n", err.message);
+        return EXIT_USAGE;
+    }
+    switch (options.action) {
+    case ACTION_SERVE:
+        return !action_serve(&options);
+    case ACTION_CHECK:
+        return !action_check(&options);
+    case ACTION_LINK:
+        return !action_link(&options);
+    case ACTION_HELP:
+        return fputs(options_help, stdout) == EOF;
+    case ACTION_VERSION:
+        return puts("scenecast " SCENECAST_VERSION) == EOF;
+    }
+    return EXIT_USAGE;
+}

@@ -1,0 +1,46 @@
+/* What the transport's three files share. */
+#ifndef SERVER_NET_INTERNAL_H
+#define SERVER_NET_INTERNAL_H
+
+#include <libwebsockets.h>
+
+#include "server/net/transport.h"
+
+enum { MAX_WATCHES = 8, MAX_PATH_BYTES = 256 };
+
+typedef struct {
+    ready_fn *ready;
+    void *context;
+} watch_t;
+
+struct transport {
+    room_t *room;
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+    int listening_fd, timer_fd;
+    int highest_fd; /* a connection above this is turned away */
+    double start_s, timer_due_s;
+    watch_t watches[MAX_WATCHES];
+    size_t watch_count;
+
+    size_t socket_count;
+    bool closing;
+    buffer_t outgoing;
+};
+
+double transport_now(const transport_t *transport);
+
+/* Writes once. Returns false if the connection is lost. */
+bool transport_write(transport_t *transport, struct lws *wsi, const void *bytes, size_t size,
+                     enum lws_write_protocol how);
+
+/* What follows "/CODE" in a path, or NULL if it is not under the room's code. */
+const char *transport_path_in_room(const transport_t *transport, const char *path);
+
+/* Each handles its own callbacks, and returns -1 to close the connection. */
+int http_callback(transport_t *transport, struct lws *wsi, enum lws_callback_reasons reason,
+                  const char *in, size_t size);
+int websocket_callback(transport_t *transport, struct lws *wsi, enum lws_callback_reasons reason,
+                       const char *in, size_t size);
+
+#endif

@@ -1,0 +1,210 @@
+#include "server/net/routes.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+#include "common/base/json_writer.h"
+#include "common/base/memory.h"
+#include "common/host/gzip.h"
+
+/* The page's files, gzipped. */
+extern const embedded_t embedded_page[];
+
+#define SAFETY_HEADERS                                                                       \
+    "Content-Security-Policy: default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; "    \
+    "style-src 'self'; img-src 'self' data:; connect-src 'self' ws: wss:; base-uri 'none'; " \
+    "form-action 'none'\r\n"                                                                 \
+    "Referrer-Policy: no-referrer\r\n"                                                       \
+    "X-Content-Type-Options: nosniff\r\n"
+
+static void add_header(response_t *response, const char *name, const char *value)
+{
+    const char *const pieces[] = {name, ": ", value, "\r\n"};
+    for (size_t i = 0; i < COUNT_OF(pieces); i++)
+        buffer_append_text(&response->head, pieces[i]);
+}
+
+static void begin(response_t *response, const char *status, const char *type, const char *caching)
+{
+    buffer_append_text(&response->head, "HTTP/1.1 ");
+    buffer_append_text(&response->head, status);
+    buffer_append_text(&response->head, "\r\n");
+    add_header(response, "Content-Type", type);
+    add_header(response, "Cache-Control", caching);
+}
+
+static void begin_json(response_t *response, const char *status)
+{
+    begin(response, status, "application/json", "no-store");
+}
+
+static void refuse(response_t *response, const char *status, const char *why)
+{
+    begin_json(response, status);
+    json_begin_object(&response->own_body, NULL);
+    json_put_string(&response->own_body, "error", why);
+    json_end_object(&response->own_body);
+}
+
+/* Plain words, because a person who mistyped the link reads this. */
+static void not_found(response_t *response)
+{
+    begin(response, "404 Not Found", "text/html; charset=utf-8", "no-store");
+    buffer_append_text(
+        &response->own_body,
+        "<!doctype html><html lang=en><meta name=viewport content=width=device-width>"
+        "<title>Scenecast</title><h1>No scene at this link</h1>"
+        "<p>Check the link, with its eight-character code, against the presenter's.\n");
+}
+
+static const char *media_type(const char *name)
+{
+    static const char *const types[][2] = {
+        {".html", "text/html; charset=utf-8"}, {".js", "text/javascript"}, {".css", "text/css"},
+        {".wasm", "application/wasm"},         {".png", "image/png"},      {".jpg", "image/jpeg"},
+    };
+    const char *extension = strrchr(name, '.');
+    for (size_t i = 0; extension && i < COUNT_OF(types); i++) {
+        if (strcmp(extension, types[i][0]) == 0)
+            return types[i][1];
+    }
+    return "application/octet-stream";
+}
+
+static void send_gzipped(const request_t *request, const char *bytes, size_t size,
+                         response_t *response)
+{
+    add_header(response, "Vary", "Accept-Encoding");
+    if (request->accepts_gzip) {
+        add_header(response, "Content-Encoding", "gzip");
+        response->body = bytes;
+        response->size = size;
+    } else {
+        gzip_expand(bytes, size, SIZE_MAX, &response->own_body);
+    }
+}
+
+static void serve_page(const request_t *request, const embedded_t *file, response_t *response)
+{
+    char tag[40];
+    snprintf(tag, sizeof tag, "W/\"%s\"", file->checksum);
+    bool cached = strstr(request->if_none_match, tag + 2);
+    begin(response, cached ? "304 Not Modified" : "200 OK", media_type(file->name),
+          "private, no-cache");
+    add_header(response, "ETag", tag);
+    if (!cached)
+        send_gzipped(request, file->bytes, file->size, response);
+}
+
+static void serve_asset(const request_t *request, asset_t *asset, response_t *response)
+{
+    begin(response, "200 OK", media_type(asset->name), "private, max-age=31536000, immutable");
+    response->asset = asset_retain(asset);
+    if (asset->gzipped) {
+        send_gzipped(request, asset->bytes.data, asset->bytes.size, response);
+    } else {
+        response->body = asset->bytes.data;
+        response->size = asset->bytes.size;
+    }
+}
+
+static void run_command(room_t *room, const request_t *request, double now_s, response_t *response)
+{
+    static const char scheme[] = "Bearer ";
+    failure_t err;
+    if (strncasecmp(request->authorization, scheme, strlen(scheme)) != 0 ||
+        !pass_matches(room_pass(room)->key, request->authorization + strlen(scheme))) {
+        refuse(response, "401 Unauthorized",
+               "this needs the presenter's key, as \"Authorization: Bearer KEY\"");
+        add_header(response, "WWW-Authenticate", "Bearer");
+    } else if (!request->body) {
+        failure_set(&err, "expected a Content-Length of at most %d bytes", PROTOCOL_MAX_MESSAGE);
+        refuse(response, "400 Bad Request", err.message);
+    } else if (!room_command(room, buffer_text(request->body), request->body->size, now_s, &err)) {
+        refuse(response, "400 Bad Request", err.message);
+    } else {
+        begin_json(response, "200 OK");
+        buffer_append_text(&response->own_body, "{\"ok\":true}");
+    }
+}
+
+/* The page's own links are relative, so they need the slash. */
+static void add_slash(const room_t *room, const request_t *request, response_t *response)
+{
+    char location[PASS_CODE_LENGTH + 256];
+    snprintf(location, sizeof location, "%s/%s%s", room_pass(room)->code,
+             request->query[0] ? "?" : "", request->query);
+    /* The query arrives decoded, and so could hold a line break. */
+    location[strspn(location,
+                    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789/?&=:,._-")] =
+        '\0';
+    begin(response, "302 Found", "text/plain", "no-store");
+    add_header(response, "Location", location);
+}
+
+static void get(room_t *room, const request_t *request, double now_s, response_t *response)
+{
+    static const char assets[] = "assets/";
+    const char *name = request->path[1] ? request->path + 1 : "index.html";
+    const embedded_t *file = embedded_find(embedded_page, name);
+    asset_t *asset = strncmp(name, assets, strlen(assets)) == 0
+                         ? room_find_asset(room, name + strlen(assets))
+                         : NULL;
+    if (file) {
+        serve_page(request, file, response);
+    } else if (asset) {
+        serve_asset(request, asset, response);
+    } else if (strcmp(name, "api/state") == 0) {
+        begin_json(response, "200 OK");
+        room_report(room, now_s, &response->own_body);
+    } else {
+        not_found(response);
+    }
+}
+
+static void choose(room_t *room, const request_t *request, double now_s, response_t *response)
+{
+    if (!request->path) {
+        not_found(response);
+        return;
+    }
+    bool command = strcmp(request->path, "/api/command") == 0;
+    const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
+    if (strcmp(method, command ? "POST" : "GET") != 0) {
+        refuse(response, "405 Method Not Allowed", command ? "expected POST" : "expected GET");
+        add_header(response, "Allow", command ? "POST" : "GET, HEAD");
+    } else if (command) {
+        run_command(room, request, now_s, response);
+    } else if (!request->path[0]) {
+        add_slash(room, request, response);
+    } else {
+        get(room, request, now_s, response);
+    }
+}
+
+void route(room_t *room, const request_t *request, double now_s, response_t *response)
+{
+    *response = (response_t){0};
+    choose(room, request, now_s, response);
+    if (!response->body) {
+        response->body = response->own_body.data;
+        response->size = response->own_body.size;
+    }
+
+    char length[24];
+    snprintf(length, sizeof length, "%zu", response->size);
+    add_header(response, "Content-Length", length);
+    if (!request->body)
+        add_header(response, "Connection", "close");
+    buffer_append_text(&response->head, SAFETY_HEADERS "\r\n");
+    if (strcmp(request->method, "HEAD") == 0)
+        response->size = 0;
+}
+
+void response_free(response_t *response)
+{
+    buffer_free(&response->head);
+    buffer_free(&response->own_body);
+    asset_release(response->asset);
+    *response = (response_t){0};
+}

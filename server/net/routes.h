@@ -1,0 +1,29 @@
+/* What each URL under the join link answers. It knows nothing of the network library. */
+#ifndef SERVER_NET_ROUTES_H
+#define SERVER_NET_ROUTES_H
+
+#include "server/room/room.h"
+
+/* A header that was not sent is "". */
+typedef struct {
+    const char *method;
+    const char *path; /* what follows the room's code, or NULL if the code is wrong */
+    const char *query;
+    const char *authorization, *if_none_match;
+    bool accepts_gzip;
+    const buffer_t *body; /* NULL if it had no stated length, or too great a one */
+} request_t;
+
+typedef struct {
+    buffer_t head; /* the status line and headers */
+    const char *body;
+    size_t size;
+
+    buffer_t own_body;
+    asset_t *asset;
+} response_t;
+
+void route(room_t *room, const request_t *request, double now_s, response_t *response);
+void response_free(response_t *response);
+
+#endif

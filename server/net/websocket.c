@@ -1,0 +1,150 @@
+/* Carries whole messages between a socket and its session. */
+#include <stdlib.h>
+#include <strings.h>
+
+#include "common/base/memory.h"
+#include "server/net/internal.h"
+
+enum {
+    HELLO_TIMEOUT_S = 10,
+    MAX_WRITES_PER_ROUND = 64,
+    MAX_SKIPPED_BYTES = 4 << 20, /* of one oversized message, before the socket is closed */
+};
+
+typedef struct {
+    struct lws *wsi;
+    session_t *session;
+    buffer_t incoming;
+    size_t incoming_size; /* which keeps counting past the limit */
+    bool writing, woken;
+} socket_t;
+
+/* Any page may open a WebSocket to any host, so a browser must be on one of ours. */
+static bool is_same_origin(struct lws *wsi)
+{
+    char origin[MAX_PATH_BYTES];
+    char host[MAX_PATH_BYTES];
+    if (lws_hdr_total_length(wsi, WSI_TOKEN_ORIGIN) == 0)
+        return true;
+    if (lws_hdr_copy(wsi, origin, sizeof origin, WSI_TOKEN_ORIGIN) <= 0 ||
+        lws_hdr_copy(wsi, host, sizeof host, WSI_TOKEN_HOST) <= 0)
+        return false;
+    const char *separator = strstr(origin, "://");
+    return separator && strcasecmp(separator + 3, host) == 0;
+}
+
+static int admit(const transport_t *transport, struct lws *wsi)
+{
+    char path[MAX_PATH_BYTES] = "";
+    lws_hdr_copy(wsi, path, sizeof path, WSI_TOKEN_GET_URI);
+    const char *inside = transport_path_in_room(transport, path);
+    bool found = inside && strcmp(inside, "/ws") == 0;
+    if (found && is_same_origin(wsi))
+        return 0;
+    lws_return_http_status(wsi, found ? HTTP_STATUS_FORBIDDEN : HTTP_STATUS_NOT_FOUND, NULL);
+    return -1;
+}
+
+static void wake(void *connection)
+{
+    socket_t *socket = connection;
+    socket->woken = true;
+    if (!socket->writing)
+        lws_callback_on_writable(socket->wsi);
+}
+
+static int close_with(struct lws *wsi, enum lws_close_status status, const char *reason)
+{
+    lws_close_reason(wsi, status, (unsigned char *)reason, strlen(reason));
+    return -1;
+}
+
+static int write_waiting(transport_t *transport, socket_t *socket)
+{
+    if (transport->closing)
+        return close_with(socket->wsi, LWS_CLOSE_STATUS_GOINGAWAY, "the server is stopping");
+
+    /* Nearly always one write. Only a session with more to say pays to ask if there is room. */
+    double now_s = transport_now(transport);
+    socket->writing = true;
+    for (int i = 0; i < MAX_WRITES_PER_ROUND; i++) {
+        socket->woken = false;
+        output_t output = session_next(socket->session, now_s);
+        if (output.kind == OUTPUT_CLOSE)
+            return close_with(socket->wsi, LWS_CLOSE_STATUS_POLICY_VIOLATION, output.text);
+        if (output.kind != OUTPUT_NONE &&
+            !transport_write(transport, socket->wsi, output.text, output.size,
+                             output.kind == OUTPUT_PING ? LWS_WRITE_PING : LWS_WRITE_TEXT))
+            return -1;
+        if (!socket->woken || lws_send_pipe_choked(socket->wsi))
+            break;
+    }
+    socket->writing = false;
+    if (socket->woken)
+        lws_callback_on_writable(socket->wsi);
+    return 0;
+}
+
+static void deliver(const transport_t *transport, socket_t *socket)
+{
+    failure_t why;
+    bool was_anonymous = !session_said_hello(socket->session);
+    if (lws_frame_is_binary(socket->wsi)) {
+        session_refuse(socket->session, "expected a text message, not a binary one");
+    } else if (socket->incoming_size > PROTOCOL_MAX_MESSAGE) {
+        failure_set(&why, "a message may have at most %d bytes", PROTOCOL_MAX_MESSAGE);
+        session_refuse(socket->session, why.message);
+    } else {
+        session_receive(socket->session, buffer_text(&socket->incoming), socket->incoming.size,
+                        transport_now(transport));
+    }
+    if (was_anonymous && session_said_hello(socket->session))
+        lws_set_timeout(socket->wsi, NO_PENDING_TIMEOUT, 0);
+}
+
+static int receive(const transport_t *transport, socket_t *socket, const char *piece, size_t size)
+{
+    socket->incoming_size += size;
+    if (socket->incoming_size > MAX_SKIPPED_BYTES)
+        return close_with(socket->wsi, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE,
+                          "the message is too long");
+    if (socket->incoming_size <= PROTOCOL_MAX_MESSAGE)
+        buffer_append(&socket->incoming, piece, size);
+    if (lws_is_final_fragment(socket->wsi)) {
+        deliver(transport, socket);
+        buffer_free(&socket->incoming);
+        socket->incoming_size = 0;
+    }
+    return 0;
+}
+
+int websocket_callback(transport_t *transport, struct lws *wsi, enum lws_callback_reasons reason,
+                       const char *in, size_t size)
+{
+    if (reason == LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION)
+        return admit(transport, wsi);
+
+    socket_t *socket = lws_get_opaque_user_data(wsi);
+    if (reason == LWS_CALLBACK_ESTABLISHED) {
+        socket = memory_alloc(1, sizeof *socket);
+        *socket = (socket_t){.wsi = wsi, .session = session_open(transport->room, wake, socket)};
+        lws_set_opaque_user_data(wsi, socket);
+        lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, HELLO_TIMEOUT_S);
+        transport->socket_count++;
+    } else if (!socket) {
+        return 0;
+    } else if (reason == LWS_CALLBACK_SERVER_WRITEABLE) {
+        return write_waiting(transport, socket);
+    } else if (reason == LWS_CALLBACK_RECEIVE) {
+        return receive(transport, socket, in, size);
+    } else if (reason == LWS_CALLBACK_RECEIVE_PONG) {
+        session_receive_pong(socket->session, transport_now(transport));
+    } else if (reason == LWS_CALLBACK_CLOSED) {
+        session_close(socket->session, transport_now(transport));
+        buffer_free(&socket->incoming);
+        free(socket);
+        lws_set_opaque_user_data(wsi, NULL);
+        transport->socket_count--;
+    }
+    return 0;
+}

@@ -1,0 +1,264 @@
+#include "server/room/authority.h"
+
+#include <stdlib.h>
+
+#include "common/base/maths.h"
+#include "common/base/memory.h"
+#include "server/compile/suggest.h"
+
+/* How often a resting rate is brought up to date while what it depends on keeps moving. */
+#define FOLLOW_INTERVAL_S 0.05
+
+struct authority {
+    show_t *own, *show;
+    state_t state;
+    parents_t parents;
+    pose_t tree; /* only its parents are used */
+    change_sink_t sink;
+
+    LIST_HEAD(, controller) controllers; /* those that have hands */
+    controller_t script;
+    double script_until_s[SCENE_MAX_BINDINGS];
+    double script_due_s, follow_due_s;
+};
+
+/* Courses begin on whole milliseconds, as they travel. */
+static double stamp(double now_s)
+{
+    return floor(now_s * 1000) / 1000;
+}
+
+/* Whether a channel that the rates' or bindings' formulas read is on the move. */
+static bool rates_may_change(const authority_t *authority)
+{
+    const scene_t *scene = authority->show->scene;
+    const course_t *courses = authority->state.courses;
+    const instruction_t *code = scene->code + scene->header->controls.first;
+    for (uint32_t i = 0; i < scene->header->controls.count; i++) {
+        if (code[i].op == OP_INPUT && code[i].a != CHANNEL_TIME &&
+            (courses[code[i].a].rate != 0 ||
+             courses[code[i].a].drift * courses[CHANNEL_TIME].rate != 0))
+            return true;
+    }
+    return false;
+}
+
+static void announce(authority_t *authority, change_t change, double now_s)
+{
+    change.state = &authority->state;
+    authority->sink.apply(authority->sink.context, &change);
+    memset(authority->state.changed, 0, sizeof authority->state.changed);
+
+    double soon_s = maths_min(authority->follow_due_s, now_s + FOLLOW_INTERVAL_S);
+    authority->follow_due_s = rates_may_change(authority) ? soon_s : INFINITY;
+}
+
+/* Whether the file says the same of a channel as it did. */
+static bool is_unedited(const show_t *old, uint32_t old_index, const show_t *new, uint32_t index)
+{
+    const channel_t *was = &old->scene->channels[old_index];
+    const channel_t *is = &new->scene->channels[index];
+    if (old->compiled.written[old_index] != new->compiled.written[index])
+        return false;
+    if (index < CHANNEL_FIRST_PARAM)
+        return !new->compiled.written[index] || was->initial == is->initial;
+    return was->initial == is->initial && was->min == is->min && was->max == is->max &&
+           was->wraps == is->wraps;
+}
+
+static void carry_over(state_t *state, const show_t *old, const double *values, const show_t *new,
+                       double now_s)
+{
+    for (uint32_t i = 0; i < new->scene->channel_count; i++) {
+        const char *name = scene_text(new->scene, new->scene->channels[i].name);
+        uint32_t was = scene_find_channel(old->scene, name);
+        /* An automatic framing that nobody has moved follows the scene as it grows. */
+        if (was != SCENE_NONE && is_unedited(old, was, new, i) &&
+            (i == CHANNEL_TIME || values[was] != old->scene->channels[was].initial))
+            state_set(state, new->scene, i, values[was], now_s);
+        else
+            state_set(state, new->scene, i, new->scene->channels[i].initial, now_s);
+    }
+    state_follow_rates(state, new->scene, now_s);
+}
+
+/* Puts a show on, from its beginning unless it `continues` the one before. */
+static void present(authority_t *authority, show_t *show, bool continues, double now_s)
+{
+    show_t *old = authority->show;
+    double values[CHANNEL_MAX];
+    if (continues)
+        state_evaluate(&authority->state, old->scene, now_s, values);
+    state_init(&authority->state, show->scene, now_s);
+    if (continues)
+        carry_over(&authority->state, old, values, show, now_s);
+
+    pose_free(&authority->tree);
+    pose_init(&authority->tree, show->scene);
+    if (!continues || !parents_apply(&authority->parents, &authority->tree))
+        parents_free(&authority->parents);
+    for (controller_t *at = LIST_FIRST(&authority->controllers); at; at = LIST_NEXT(at, link))
+        *at->hands = (hands_t){0};
+
+    authority->show = show;
+    announce(authority, (change_t){.show = show, .parents = &authority->parents}, now_s);
+    if (old != authority->own)
+        show_destroy(old);
+}
+
+authority_t *authority_create(show_t *show, change_sink_t sink, double now_s)
+{
+    authority_t *authority = memory_alloc(1, sizeof *authority);
+    authority->own = show;
+    authority->sink = sink;
+    authority->script.presenter = true;
+    authority->script_due_s = authority->follow_due_s = INFINITY;
+    present(authority, show, false, stamp(now_s));
+    return authority;
+}
+
+void authority_destroy(authority_t *authority)
+{
+    if (authority->show != authority->own)
+        show_destroy(authority->show);
+    show_destroy(authority->own);
+    pose_free(&authority->tree);
+    parents_free(&authority->parents);
+    free(authority->script.hands);
+    free(authority);
+}
+
+const show_t *authority_show(const authority_t *authority)
+{
+    return authority->show;
+}
+
+const show_t *authority_own_show(const authority_t *authority)
+{
+    return authority->own;
+}
+
+controller_t *authority_script(authority_t *authority)
+{
+    return &authority->script;
+}
+
+void authority_input(authority_t *authority, controller_t *controller, const input_t *inputs,
+                     size_t count, double now_s)
+{
+    const scene_t *scene = authority->show->scene;
+    if (!controller->hands) {
+        controller->hands = memory_alloc(1, sizeof(hands_t));
+        LIST_INSERT_HEAD(&authority->controllers, controller, link);
+    }
+    for (const input_t *input = inputs; input < inputs + count; input++) {
+        input_apply(input, scene, &authority->state, controller->hands, stamp(now_s));
+        uint32_t binding = input_find_binding(scene, input);
+        if (controller == &authority->script && binding != SCENE_NONE) {
+            authority->script_until_s[binding] = now_s + HOLD_TIMEOUT_S;
+            authority->script_due_s = maths_min(authority->script_due_s, now_s + HOLD_TIMEOUT_S);
+        }
+    }
+    announce(authority, (change_t){0}, now_s);
+}
+
+bool controller_is_holding(const controller_t *controller)
+{
+    return controller->hands && memchr(controller->hands, true, sizeof(hands_t));
+}
+
+void authority_release(authority_t *authority, controller_t *controller, double now_s)
+{
+    if (!controller->hands)
+        return;
+    authority_input(authority, controller, &(input_t){.kind = INPUT_BLUR}, 1, now_s);
+    LIST_REMOVE(controller, link);
+    free(controller->hands);
+    controller->hands = NULL;
+}
+
+static bool find_node(const scene_t *scene, const char *name, uint32_t *id, failure_t *err)
+{
+    *id = scene_find_id(scene, name);
+    if (*id != SCENE_NONE)
+        return true;
+    suggestion_t near = {.typed = name};
+    for (uint32_t i = 0; i < scene->node_count && i < 1000; i++) {
+        char first_copy[SCENE_MAX_COPY_NAME];
+        scene_name_copy(scene, &scene->nodes[i], 0, first_copy);
+        suggestion_consider(&near, scene->nodes[i].name ? first_copy : NULL);
+    }
+    return fail(err, "unknown node \"%.64s\"%s", name, near.text);
+}
+
+bool authority_set_parent(authority_t *authority, const char *node, const char *to, failure_t *err)
+{
+    uint32_t id;
+    uint32_t parent = SCENE_NONE;
+    const scene_t *scene = authority->show->scene;
+    if (!find_node(scene, node, &id, err) || (to && !find_node(scene, to, &parent, err)))
+        return false;
+
+    uint32_t old_parent = authority->tree.parent[id];
+    if (!pose_set_parent(&authority->tree, id, parent))
+        return fail(err, "that would make a cycle: \"%s\" is \"%s\" or hangs below it", to, node);
+    if (!parents_put(&authority->parents, node, to ? to : "")) {
+        pose_set_parent(&authority->tree, id, old_parent);
+        return fail(err, "at most %d nodes can be moved", PARENTS_MAX);
+    }
+    change_t change = {.parents = &authority->parents, .state = &authority->state};
+    authority->sink.apply(authority->sink.context, &change);
+    return true;
+}
+
+bool authority_switch(authority_t *authority, const char *name, double now_s, failure_t *err)
+{
+    show_t *show = authority->own;
+    if (strcmp(name, show->name) != 0) {
+        const embedded_t *lesson = embedded_find(embedded_lessons, name);
+        if (!lesson)
+            return fail(err, "unknown lesson \"%.64s\"", name);
+        show = show_load_lesson(lesson, err);
+        if (!show)
+            return false;
+        show_publish(show);
+    }
+    present(authority, show, false, stamp(now_s));
+    return true;
+}
+
+void authority_reload(authority_t *authority, show_t *show, double now_s)
+{
+    show_t *old = authority->own;
+    authority->own = show;
+    if (authority->show == old)
+        present(authority, show, true, stamp(now_s));
+    else
+        show_destroy(old);
+}
+
+static void expire_script(authority_t *authority, double now_s)
+{
+    const scene_t *scene = authority->show->scene;
+    hands_t *hands = authority->script.hands;
+    authority->script_due_s = INFINITY;
+    for (uint32_t i = 0; i < scene->binding_count; i++) {
+        if (authority->script_until_s[i] <= now_s)
+            input_release(i, scene, &authority->state, hands, stamp(now_s));
+        else if (hands->held[i])
+            authority->script_due_s =
+                maths_min(authority->script_due_s, authority->script_until_s[i]);
+    }
+}
+
+double authority_tick(authority_t *authority, double now_s)
+{
+    if (now_s >= maths_min(authority->script_due_s, authority->follow_due_s)) {
+        if (now_s >= authority->script_due_s)
+            expire_script(authority, now_s);
+        state_follow_rates(&authority->state, authority->show->scene, stamp(now_s));
+        authority->follow_due_s = INFINITY;
+        announce(authority, (change_t){0}, now_s);
+    }
+    return maths_min(authority->script_due_s, authority->follow_due_s);
+}

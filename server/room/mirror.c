@@ -1,0 +1,152 @@
+#include "server/room/mirror.h"
+
+#include <stdlib.h>
+
+#include "common/base/json_writer.h"
+#include "common/base/memory.h"
+#include "server/room/feed.h"
+
+#define DISPLAY_INTERVAL_S (1.0 / 60)
+#define DISPLAY_LEAD_S 0.03
+#define NETWORK_ALLOWANCE_S 0.05
+
+static const struct {
+    size_t most_viewers;
+    double interval_s;
+} audience_rates[] = {{2500, 0.055}, {5000, 0.075}, {SIZE_MAX, 0.095}};
+
+struct mirror {
+    const show_t *show;
+    state_t state; /* every channel of the scene stays marked changed, for snapshots */
+    parents_t parents;
+    pose_t pose;
+
+    feed_t feeds[LANE_COUNT];
+    size_t audience_rate;
+    buffer_t snapshot;
+    subscriber_t snapshot_for; /* its revision is 0 once the snapshot is out of date */
+};
+
+static void set_audience_rate(mirror_t *mirror, size_t rate)
+{
+    feed_t *feed = &mirror->feeds[LANE_AUDIENCE];
+    mirror->audience_rate = rate;
+    feed->interval_s = audience_rates[rate].interval_s;
+    feed->lead_s = feed->interval_s + NETWORK_ALLOWANCE_S;
+    mirror->snapshot_for.revision = 0;
+    feed_restart(feed);
+}
+
+mirror_t *mirror_create(void)
+{
+    mirror_t *mirror = memory_alloc(1, sizeof *mirror);
+    mirror->feeds[LANE_DISPLAY].interval_s = DISPLAY_INTERVAL_S;
+    mirror->feeds[LANE_DISPLAY].lead_s = DISPLAY_LEAD_S;
+    mirror->feeds[LANE_AUDIENCE].rounds = true;
+    for (int lane = 0; lane < LANE_COUNT; lane++)
+        mirror->feeds[lane].revision = 2; /* so that a new subscriber, at 0, has missed one */
+    set_audience_rate(mirror, 0);
+    return mirror;
+}
+
+void mirror_destroy(mirror_t *mirror)
+{
+    for (int lane = 0; lane < LANE_COUNT; lane++)
+        feed_free(&mirror->feeds[lane]);
+    pose_free(&mirror->pose);
+    parents_free(&mirror->parents);
+    buffer_free(&mirror->snapshot);
+    free(mirror);
+}
+
+void mirror_apply(mirror_t *mirror, const change_t *change)
+{
+    if (change->show) {
+        mirror->show = change->show;
+        mirror->state = (state_t){0};
+        pose_free(&mirror->pose);
+        pose_init(&mirror->pose, change->show->scene);
+    }
+    if (change->parents) {
+        parents_copy(change->parents, &mirror->parents);
+        parents_apply(&mirror->parents, &mirror->pose);
+    }
+    for (uint32_t i = 0; i < CHANNEL_MAX; i++) {
+        if (change->state->changed[i]) {
+            mirror->state.courses[i] = change->state->courses[i];
+            mirror->state.changed[i] = true;
+        }
+    }
+
+    mirror->snapshot_for.revision = 0;
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+        feed_add(&mirror->feeds[lane], change->state);
+        if (change->show || change->parents)
+            feed_restart(&mirror->feeds[lane]);
+    }
+}
+
+void mirror_set_audience(mirror_t *mirror, size_t count)
+{
+    /* The crowd must shrink well below a step to undo it, or one flaky phone could toggle it. */
+    size_t rate = mirror->audience_rate;
+    if (count > audience_rates[rate].most_viewers)
+        set_audience_rate(mirror, rate + 1);
+    else if (rate > 0 && count < audience_rates[rate - 1].most_viewers * 9 / 10)
+        set_audience_rate(mirror, rate - 1);
+}
+
+double mirror_due(const mirror_t *mirror, lane_t lane)
+{
+    return feed_due(&mirror->feeds[lane]);
+}
+
+void mirror_publish(mirror_t *mirror, lane_t lane, double now_s)
+{
+    feed_publish(&mirror->feeds[lane], now_s);
+}
+
+static const buffer_t *snapshot(mirror_t *mirror, const subscriber_t *subscriber)
+{
+    buffer_t *out = &mirror->snapshot;
+    const subscriber_t *last = &mirror->snapshot_for;
+    if (last->revision && last->lane == subscriber->lane && last->ack == subscriber->ack)
+        return out;
+
+    json_begin_message(out, "state");
+    json_put_string(out, "name", mirror->show->name);
+    json_put_string(out, "scene", mirror->show->scene_asset);
+    json_put_number(out, "lead", mirror->feeds[subscriber->lane].lead_s);
+    protocol_write_courses(&mirror->state, out);
+    parents_write(&mirror->parents, out);
+    if (subscriber->ack)
+        json_put_number(out, "ack", subscriber->ack);
+    json_end_object(out);
+    mirror->snapshot_for = *subscriber;
+    return out;
+}
+
+const buffer_t *mirror_next(mirror_t *mirror, subscriber_t *subscriber)
+{
+    const feed_t *feed = &mirror->feeds[subscriber->lane];
+    uint64_t behind = feed->revision - subscriber->revision;
+    subscriber->revision = feed->revision;
+    if (behind <= 1 && !subscriber->ack)
+        return behind ? &feed->message : NULL;
+
+    const buffer_t *present = snapshot(mirror, subscriber);
+    subscriber->ack = 0;
+    return present;
+}
+
+const show_t *mirror_show(const mirror_t *mirror)
+{
+    return mirror->show;
+}
+
+const pose_t *mirror_evaluate(mirror_t *mirror, double now_s, double values[CHANNEL_MAX])
+{
+    state_evaluate(&mirror->state, mirror->show->scene, now_s, values);
+    pose_update(&mirror->pose, values);
+    return &mirror->pose;
+}

@@ -1,0 +1,102 @@
+#include "server/room/report.h"
+
+#include <math.h>
+
+#include "common/base/json_writer.h"
+#include "common/scene/camera.h"
+
+enum { DIGITS = 12 }; /* hides the rounding of a few operations on doubles */
+
+static void write_world(const float entries[16], buffer_t *out)
+{
+    bool finite = true;
+    for (int i = 0; i < 16; i++)
+        finite = finite && isfinite(entries[i]);
+    if (!finite) {
+        json_put_string(out, "world", NULL);
+        return;
+    }
+    json_begin_array(out, "world");
+    for (int i = 0; i < 16; i++)
+        json_put_rounded(out, NULL, entries[i], JSON_FLOAT_DIGITS);
+    json_end_array(out);
+}
+
+static void write_nodes(const pose_t *pose, buffer_t *out)
+{
+    const scene_t *scene = pose->scene;
+    json_begin_object(out, "nodes");
+    for (const node_t *node = scene->nodes; node < scene->nodes + scene->node_count; node++) {
+        for (uint32_t copy = 0; node->name && copy < node->copies; copy++) {
+            char name[SCENE_MAX_COPY_NAME];
+            float entries[16];
+            scene_name_copy(scene, node, copy, name);
+            memcpy(entries, pose->world[node->first_id + copy], sizeof entries);
+            json_begin_object(out, name);
+            write_world(entries, out);
+            if (!pose->visible[node->first_id + copy])
+                json_put_bool(out, "visible", false);
+            json_end_object(out);
+        }
+    }
+    json_end_object(out);
+}
+
+/* An angle just short of a whole turn would be rounded up to 360. */
+static double reported_angle(double degrees)
+{
+    return degrees < 360 - 1e-9 ? degrees : 0;
+}
+
+static void write_camera(const camera_t *camera, buffer_t *out)
+{
+    bool inverted = camera->phi >= 90 && camera->phi < 270;
+    json_begin_object(out, "camera");
+    json_put_rounded(out, "theta", reported_angle(camera->theta), DIGITS);
+    json_put_rounded(out, "phi", reported_angle(camera->phi), DIGITS);
+    json_put_rounded(out, "distance", camera->distance, DIGITS);
+    json_put_vector(out, "target", camera->target, DIGITS);
+    json_put_rounded(out, "fov", camera->fov, DIGITS);
+    json_put_string(out, "projection", camera->orthographic ? "orthographic" : "perspective");
+    json_put_rounded(out, "size", camera->size, DIGITS);
+    json_put_rounded(out, "near", camera->near, JSON_FLOAT_DIGITS);
+    json_put_rounded(out, "far", camera->far, JSON_FLOAT_DIGITS);
+    json_put_vector(out, "eye", camera->eye, DIGITS);
+    json_put_vector(out, "up", (double[3]){0, inverted ? -1 : 1, 0}, DIGITS);
+    json_end_object(out);
+}
+
+void report_state(mirror_t *mirror, size_t viewers, double now_s, buffer_t *out)
+{
+    double values[CHANNEL_MAX];
+    const pose_t *pose = mirror_evaluate(mirror, now_s, values);
+    const scene_t *scene = pose->scene;
+    camera_t camera = camera_evaluate(&pose->registers, values);
+
+    buffer_truncate(out, 0);
+    json_begin_object(out, NULL);
+    json_put_string(out, "scene", mirror_show(mirror)->name);
+    json_put_number(out, "time", values[CHANNEL_TIME]);
+    json_put_bool(out, "paused", values[CHANNEL_PAUSED] != 0);
+    json_put_number(out, "speed", values[CHANNEL_SPEED]);
+    json_put_string(out, "cue", NULL);
+    json_put_number(out, "viewers", (double)viewers);
+    json_put_string(out, "driver", NULL);
+    write_camera(&camera, out);
+    json_begin_object(out, "params");
+    for (uint32_t i = CHANNEL_FIRST_PARAM; i < scene->channel_count; i++)
+        json_put_rounded(out, scene_text(scene, scene->channels[i].name), values[i], DIGITS);
+    json_end_object(out);
+    write_nodes(pose, out);
+    json_end_object(out);
+}
+
+void report_transforms(mirror_t *mirror, double now_s, buffer_t *out)
+{
+    double values[CHANNEL_MAX];
+    const pose_t *pose = mirror_evaluate(mirror, now_s, values);
+    json_begin_message(out, "transforms");
+    json_put_number(out, "time", values[CHANNEL_TIME]);
+    write_nodes(pose, out);
+    json_end_object(out);
+}

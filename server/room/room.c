@@ -1,0 +1,104 @@
+#include "server/room/room.h"
+
+#include <stdlib.h>
+
+#include "common/base/maths.h"
+#include "common/base/memory.h"
+#include "server/room/command.h"
+#include "server/room/internal.h"
+#include "server/room/report.h"
+
+static void apply_to_mirror(void *mirror, const change_t *change)
+{
+    mirror_apply(mirror, change);
+}
+
+static failure_t first_warning(const show_t *show)
+{
+    const buffer_t *warnings = &show->compiled.warnings;
+    size_t count = BUFFER_COUNT(warnings, failure_t);
+    failure_t notice = count ? *BUFFER_ITEMS(warnings, failure_t) : (failure_t){0};
+    if (count > 1)
+        failure_set(&notice, "%s (and %zu more in the terminal)", notice.message, count - 1);
+    return notice;
+}
+
+room_t *room_create(show_t *show, const pass_t *pass, uint32_t epoch, double now_s)
+{
+    room_t *room = memory_alloc(1, sizeof *room);
+    room->pass = *pass;
+    room->epoch = epoch;
+    room->notice = first_warning(show);
+    room->mirror = mirror_create();
+    room->authority = authority_create(show, (change_sink_t){apply_to_mirror, room->mirror}, now_s);
+    return room;
+}
+
+void room_destroy(room_t *room)
+{
+    mirror_destroy(room->mirror);
+    authority_destroy(room->authority);
+    buffer_free(&room->transforms);
+    buffer_free(&room->scratch);
+    free(room);
+}
+
+static bool publish(room_t *room, lane_t lane, double now_s)
+{
+    if (now_s < mirror_due(room->mirror, lane))
+        return false;
+    mirror_publish(room->mirror, lane, now_s);
+    for (session_t *at = LIST_FIRST(&room->lanes[lane]); at; at = LIST_NEXT(at, in_lane))
+        at->wake(at->connection);
+    return room->lane_sizes[lane] > 0;
+}
+
+double room_tick(room_t *room, double now_s)
+{
+    double due_s = INFINITY;
+    for (session_t *at = LIST_FIRST(&room->timed); at; at = LIST_NEXT(at, in_timed))
+        due_s = maths_min(due_s, session_tick(at, now_s));
+    due_s = maths_min(due_s, authority_tick(room->authority, now_s));
+
+    /* Displays get a round of writing to themselves; the audience's follows at once. */
+    if (!publish(room, LANE_DISPLAY, now_s))
+        publish(room, LANE_AUDIENCE, now_s);
+    for (lane_t lane = 0; lane < LANE_COUNT; lane++)
+        due_s = maths_min(due_s, mirror_due(room->mirror, lane));
+    return due_s;
+}
+
+void room_reload(room_t *room, show_t *show, const failure_t *why_not, double now_s)
+{
+    failure_t notice = show ? first_warning(show) : *why_not;
+    bool news = notice.message[0] || room->notice.message[0];
+    room->notice = notice;
+    if (show)
+        authority_reload(room->authority, show, now_s);
+    for (session_t *at = LIST_FIRST(&room->timed); news && at; at = LIST_NEXT(at, in_timed))
+        session_send_notice(at);
+}
+
+const pass_t *room_pass(const room_t *room)
+{
+    return &room->pass;
+}
+
+asset_t *room_find_asset(const room_t *room, const char *name)
+{
+    return show_find_asset(mirror_show(room->mirror), name);
+}
+
+void room_report(room_t *room, double now_s, buffer_t *out)
+{
+    report_state(room->mirror, room->viewer_count, now_s, out);
+}
+
+bool room_command(room_t *room, const char *text, size_t size, double now_s, failure_t *err)
+{
+    json_t *message = command_parse(text, size, err);
+    controller_t *script = authority_script(room->authority);
+    bool applied = message && command_run(room->authority, script, message, now_s, err);
+    json_free(message);
+    return applied;
+}

@@ -1,0 +1,58 @@
+/* One room: an authority, its mirror, and the sessions of everyone connected. It takes whole
+ * messages and the server's time, and knows nothing of the network library. */
+#ifndef SERVER_ROOM_ROOM_H
+#define SERVER_ROOM_ROOM_H
+
+#include "server/files/pass.h"
+#include "server/files/show.h"
+
+typedef struct room room_t;
+typedef struct session session_t;
+
+/* Asks the transport to call session_next() once the connection can be written to. */
+typedef void wake_fn(void *connection);
+
+/* Takes over the published show. `epoch` must differ each time that the server's clock starts. */
+room_t *room_create(show_t *show, const pass_t *pass, uint32_t epoch, double now_s);
+
+/* Close every session first. */
+void room_destroy(room_t *room);
+
+/* Does what is due, and returns when to call again. Also call it after any other call here. */
+double room_tick(room_t *room, double now_s);
+
+/* Takes over a new version of the room's scene. With NULL, tells presenters why there is none. */
+void room_reload(room_t *room, show_t *show, const failure_t *why_not, double now_s);
+
+const pass_t *room_pass(const room_t *room);
+
+/* Borrowed, or NULL. */
+asset_t *room_find_asset(const room_t *room, const char *name);
+
+void room_report(room_t *room, double now_s, buffer_t *out);
+
+/* Runs a message from a request that carried the key. */
+bool room_command(room_t *room, const char *text, size_t size, double now_s, failure_t *err);
+
+session_t *session_open(room_t *room, wake_fn *wake, void *connection);
+void session_close(session_t *session, double now_s);
+
+/* `text` ends with a NUL, which `size` does not count. */
+void session_receive(session_t *session, const char *text, size_t size, double now_s);
+void session_receive_pong(session_t *session, double now_s);
+
+/* Answers with an error, for a message that the transport would not hand over. */
+void session_refuse(session_t *session, const char *why);
+
+bool session_said_hello(const session_t *session);
+
+typedef struct {
+    enum { OUTPUT_NONE, OUTPUT_TEXT, OUTPUT_PING, OUTPUT_CLOSE } kind;
+    const char *text; /* the message, or the reason for closing; it lasts until the next call */
+    size_t size;
+} output_t;
+
+/* The next thing to write. The session wakes its connection again if more is waiting. */
+output_t session_next(session_t *session, double now_s);
+
+#endif

@@ -1,0 +1,275 @@
+/* The protocol as one connection sees it. */
+#include <stdlib.h>
+
+#include "common/base/json_writer.h"
+#include "common/base/maths.h"
+#include "common/base/memory.h"
+#include "server/room/command.h"
+#include "server/room/internal.h"
+#include "server/room/report.h"
+
+#define PING_INTERVAL_S 0.5
+#define TRANSFORMS_MAX_HZ 60
+#define TRANSFORMS_MAX_BYTES_PER_S 1e6
+#define TRANSFORMS_FRESH_S 0.004 /* streams that are due together share one encoding */
+
+enum {
+    MAX_UNSENT_REPLY_BYTES = 256 << 10,
+    MAX_DISPLAYS = 64, /* any more are served as audience, so a hall cannot triple the load */
+};
+
+session_t *session_open(room_t *room, wake_fn *wake, void *connection)
+{
+    session_t *session = memory_alloc(1, sizeof *session);
+    *session = (session_t){.room = room, .wake = wake, .connection = connection};
+    return session;
+}
+
+static bool is_timed(const session_t *session)
+{
+    return session->controller.presenter || session->transforms_interval_s > 0;
+}
+
+static bool is_in_lane(const session_t *session)
+{
+    return session->id && session->transforms_interval_s == 0;
+}
+
+void session_close(session_t *session, double now_s)
+{
+    room_t *room = session->room;
+    authority_release(room->authority, &session->controller, now_s);
+    if (is_timed(session))
+        LIST_REMOVE(session, in_timed);
+    if (is_in_lane(session)) {
+        LIST_REMOVE(session, in_lane);
+        room->lane_sizes[session->subscriber.lane]--;
+        mirror_set_audience(room->mirror, room->lane_sizes[LANE_AUDIENCE]);
+    }
+    room->viewer_count -= session->id != 0;
+    buffer_free(&session->replies);
+    free(session);
+}
+
+bool session_said_hello(const session_t *session)
+{
+    return session->id != 0;
+}
+
+static buffer_t *begin_reply(const session_t *session, const char *type)
+{
+    json_begin_message(&session->room->scratch, type);
+    return &session->room->scratch;
+}
+
+static void send_reply(session_t *session, buffer_t *reply)
+{
+    json_end_object(reply);
+    if (session->replies.size > MAX_UNSENT_REPLY_BYTES)
+        session->close_reason = "too many answers were left unread";
+    else
+        buffer_append(&session->replies, reply->data, reply->size + 1);
+    session->wake(session->connection);
+}
+
+void session_refuse(session_t *session, const char *why)
+{
+    buffer_t *reply = begin_reply(session, "error");
+    json_put_string(reply, "message", why);
+    send_reply(session, reply);
+}
+
+void session_send_notice(session_t *session)
+{
+    const char *notice = session->room->notice.message;
+    if (!session->controller.presenter)
+        return;
+    buffer_t *reply = begin_reply(session, "notice");
+    json_put_string(reply, "message", notice[0] ? notice : NULL);
+    send_reply(session, reply);
+}
+
+static void write_lessons(const room_t *room, buffer_t *out)
+{
+    const char *own = authority_own_show(room->authority)->name;
+    json_begin_array(out, "lessons");
+    json_put_string(out, NULL, own);
+    for (const embedded_t *lesson = embedded_lessons; lesson->name; lesson++) {
+        if (strcmp(lesson->name, own) != 0)
+            json_put_string(out, NULL, lesson->name);
+    }
+    json_end_array(out);
+}
+
+static void admit(session_t *session, bool display)
+{
+    room_t *room = session->room;
+    bool presenter = session->controller.presenter;
+    session->id = ++room->last_id;
+    room->viewer_count++;
+    if (is_timed(session))
+        LIST_INSERT_HEAD(&room->timed, session, in_timed);
+    if (is_in_lane(session)) {
+        bool first_class = presenter || (display && room->lane_sizes[LANE_DISPLAY] < MAX_DISPLAYS);
+        session->subscriber.lane = first_class ? LANE_DISPLAY : LANE_AUDIENCE;
+        LIST_INSERT_HEAD(&room->lanes[session->subscriber.lane], session, in_lane);
+        room->lane_sizes[session->subscriber.lane]++;
+        mirror_set_audience(room->mirror, room->lane_sizes[LANE_AUDIENCE]);
+    }
+
+    buffer_t *reply = begin_reply(session, "welcome");
+    json_put_number(reply, "id", session->id);
+    json_put_string(reply, "role", presenter ? "presenter" : "viewer");
+    json_put_number(reply, "epoch", room->epoch);
+    if (presenter)
+        write_lessons(room, reply);
+    send_reply(session, reply);
+    if (room->notice.message[0])
+        session_send_notice(session);
+}
+
+static bool hello(session_t *session, const json_t *message, double now_s, failure_t *err)
+{
+    const json_t *key = json_get(message, "key");
+    const json_t *name = json_get(message, "name");
+    bool display = false;
+    double hz = 0;
+    if (session->id)
+        return fail(err, "hello: already said on this socket");
+    if (json_number(json_get(message, "protocol")) != PROTOCOL_VERSION)
+        return fail(err, "hello: protocol: expected %d", PROTOCOL_VERSION);
+    if (name && !json_string(name))
+        return fail(err, "hello: name: expected text");
+    if (!field_flag(message, "display", &display, err) ||
+        !field_number(message, "transforms", 0, 1e9, &hz, err))
+        return fail(err, "hello: %s", err->message);
+
+    session->controller.presenter =
+        json_string(key) && pass_matches(session->room->pass.key, json_string(key));
+    if (key && !session->controller.presenter)
+        session_refuse(session, "hello: that is not the presenter's key; you can still watch");
+    session->transforms_interval_s = hz > 0 ? 1 / maths_clamp(hz, 1e-6, TRANSFORMS_MAX_HZ) : 0;
+    session->transforms_due_s = now_s;
+    admit(session, display);
+    return true;
+}
+
+static bool answer_probe(session_t *session, double now_s)
+{
+    buffer_t *reply = begin_reply(session, "pong");
+    json_put_number(reply, "now", round(now_s * 1e6) / 1e6);
+    send_reply(session, reply);
+    return true;
+}
+
+static bool run_command(session_t *session, const json_t *message, double now_s, failure_t *err)
+{
+    double sequence = 0;
+    if (!field_number(message, "seq", 1, UINT32_MAX, &sequence, err))
+        return false;
+    /* Refused input is acknowledged too: either way, its sender should stop predicting it. */
+    if (sequence > 0 && session->controller.presenter) {
+        session->subscriber.ack = (uint32_t)sequence;
+        session->wake(session->connection);
+    }
+    if (!controller_is_holding(&session->controller))
+        session->heard_s = session->pinged_s = now_s;
+    return command_run(session->room->authority, &session->controller, message, now_s, err);
+}
+
+static bool dispatch(session_t *session, const json_t *message, double now_s, failure_t *err)
+{
+    const json_t *type = json_get(message, "type");
+    if (json_is_text(type, "hello"))
+        return hello(session, message, now_s, err);
+    if (!session->id)
+        return fail(err, "the first message must be {\"type\":\"hello\",\"protocol\":%d}",
+                    PROTOCOL_VERSION);
+    return json_is_text(type, "ping") ? answer_probe(session, now_s)
+                                      : run_command(session, message, now_s, err);
+}
+
+void session_receive(session_t *session, const char *text, size_t size, double now_s)
+{
+    failure_t err;
+    json_t *message = command_parse(text, size, &err);
+    if (!message || !dispatch(session, message, now_s, &err))
+        session_refuse(session, err.message);
+    json_free(message);
+}
+
+void session_receive_pong(session_t *session, double now_s)
+{
+    session->heard_s = now_s;
+}
+
+/* Pings a controller while it holds something, and lets go for it if it falls silent. */
+static double watch_hands(session_t *session, double now_s)
+{
+    if (!controller_is_holding(&session->controller))
+        return INFINITY;
+    if (now_s >= session->heard_s + HOLD_TIMEOUT_S) {
+        authority_release(session->room->authority, &session->controller, now_s);
+        return INFINITY;
+    }
+    if (now_s >= session->pinged_s + PING_INTERVAL_S) {
+        session->pinged_s = now_s;
+        session->wants_ping = true;
+        session->wake(session->connection);
+    }
+    return maths_min(session->pinged_s + PING_INTERVAL_S, session->heard_s + HOLD_TIMEOUT_S);
+}
+
+double session_tick(session_t *session, double now_s)
+{
+    bool streaming = session->transforms_interval_s > 0 && !session->wants_transforms;
+    if (streaming && now_s >= session->transforms_due_s) {
+        session->wants_transforms = true;
+        session->wake(session->connection);
+        streaming = false;
+    }
+    return maths_min(watch_hands(session, now_s), streaming ? session->transforms_due_s : INFINITY);
+}
+
+static const buffer_t *next_transforms(session_t *session, double now_s)
+{
+    room_t *room = session->room;
+    if (!room->transforms.size || now_s > room->transforms_at_s + TRANSFORMS_FRESH_S) {
+        report_transforms(room->mirror, now_s, &room->transforms);
+        room->transforms_at_s = now_s;
+    }
+    double interval_s = maths_max(session->transforms_interval_s,
+                                  (double)room->transforms.size / TRANSFORMS_MAX_BYTES_PER_S);
+    bool on_time = now_s < session->transforms_due_s + interval_s / 2;
+    session->transforms_due_s = (on_time ? session->transforms_due_s : now_s) + interval_s;
+    session->wants_transforms = false;
+    return &room->transforms;
+}
+
+output_t session_next(session_t *session, double now_s)
+{
+    if (session->close_reason)
+        return (output_t){OUTPUT_CLOSE, session->close_reason, strlen(session->close_reason)};
+    if (session->replies_sent < session->replies.size) {
+        const char *reply = session->replies.data + session->replies_sent;
+        session->replies_sent += strlen(reply) + 1;
+        session->wake(session->connection);
+        return (output_t){OUTPUT_TEXT, reply, strlen(reply)};
+    }
+    if (session->replies_sent > 0) {
+        buffer_free(&session->replies);
+        session->replies_sent = 0;
+    }
+    if (session->wants_ping) {
+        session->wants_ping = false;
+        session->wake(session->connection);
+        return (output_t){.kind = OUTPUT_PING, .text = ""};
+    }
+
+    const buffer_t *news = NULL;
+    if (session->wants_transforms)
+        news = next_transforms(session, now_s);
+    else if (is_in_lane(session))
+        news = mirror_next(session->room->mirror, &session->subscriber);
+    return news ? (output_t){OUTPUT_TEXT, news->data, news->size} : (output_t){.kind = OUTPUT_NONE};
+}
