@@ -1,0 +1,130 @@
+#include "client/core/connection.h"
+
+#include "common/base/json_writer.h"
+#include "common/base/maths.h"
+#include "common/state/protocol.h"
+
+#define FIRST_RETRY_S 0.1
+#define LONGEST_RETRY_S 1.0
+#define CONNECT_TIMEOUT_S 8.0
+#define SILENCE_TIMEOUT_S 4.0
+#define PROBE_INTERVAL_S 5.0
+/* Probes in a burst are spread out, so that they do not all meet the same passing delay. */
+#define BURST_INTERVAL_S 0.004
+
+void connection_init(connection_t *connection, const host_t *host, const char *key, bool display,
+                     uint64_t seed)
+{
+    *connection = (connection_t){
+        .host = host,
+        .epoch = NAN,
+        .random = seed,
+        .retry_s = FIRST_RETRY_S,
+        .due_s = -INFINITY,
+        .probe_sent_s = NAN,
+    };
+    buffer_t *hello = &connection->hello;
+    json_begin_message(hello, "hello");
+    json_put_number(hello, "protocol", PROTOCOL_VERSION);
+    if (key)
+        json_put_string(hello, "key", key);
+    if (display)
+        json_put_bool(hello, "display", true);
+    json_end_object(hello);
+}
+
+void connection_free(connection_t *connection)
+{
+    buffer_free(&connection->hello);
+}
+
+static double jittered(connection_t *connection, double interval_s)
+{
+    return interval_s * (0.5 + maths_random(connection->random++));
+}
+
+void connection_send(const connection_t *connection, const buffer_t *message)
+{
+    connection->host->send(connection->host->context, message->data, message->size);
+}
+
+static void probe(connection_t *connection, double now_s)
+{
+    static const char ping[] = "{\"type\":\"ping\"}";
+    connection->probe_sent_s = now_s;
+    connection->due_s = now_s + SILENCE_TIMEOUT_S;
+    connection->host->send(connection->host->context, ping, sizeof ping - 1);
+}
+
+void connection_opened(connection_t *connection, double now_s)
+{
+    connection->phase = LINK_GREETING;
+    connection_send(connection, &connection->hello);
+    probe(connection, now_s);
+}
+
+void connection_closed(connection_t *connection, double now_s)
+{
+    connection->phase = LINK_WAITING;
+    connection->probe_sent_s = NAN;
+    connection->due_s = now_s + jittered(connection, connection->retry_s);
+    connection->retry_s = maths_min(2 * connection->retry_s, LONGEST_RETRY_S);
+}
+
+static void welcome(connection_t *connection, const json_t *message)
+{
+    double epoch = json_number(json_get(message, "epoch"));
+    if (epoch != connection->epoch)
+        connection->clock = (server_clock_t){0};
+    server_clock_doubt(&connection->clock);
+    connection->epoch = epoch;
+    connection->presenter = json_is_text(json_get(message, "role"), "presenter");
+    connection->phase = LINK_UP;
+    connection->retry_s = FIRST_RETRY_S;
+}
+
+void connection_receive(connection_t *connection, const json_t *message, double now_s)
+{
+    const json_t *type = json_get(message, "type");
+    if (json_is_text(type, "welcome"))
+        welcome(connection, message);
+    if (isnan(connection->probe_sent_s))
+        return;
+
+    double server_s = json_number(json_get(message, "now"));
+    if (!json_is_text(type, "pong") || !isfinite(server_s)) {
+        connection->due_s = now_s + SILENCE_TIMEOUT_S; /* slow, but not silent */
+        return;
+    }
+    server_clock_sample(&connection->clock, connection->probe_sent_s, server_s, now_s);
+    connection->probe_sent_s = NAN;
+    bool settling = server_clock_is_settling(&connection->clock);
+    connection->due_s =
+        now_s + jittered(connection, settling ? BURST_INTERVAL_S : PROBE_INTERVAL_S);
+}
+
+void connection_wake(connection_t *connection, double now_s)
+{
+    server_clock_doubt(&connection->clock);
+    if (connection->phase != LINK_CONNECTING && isnan(connection->probe_sent_s))
+        connection->due_s = now_s;
+}
+
+double connection_tick(connection_t *connection, double now_s)
+{
+    const host_t *host = connection->host;
+    if (now_s < connection->due_s)
+        return connection->due_s;
+
+    if (connection->phase == LINK_WAITING) {
+        connection->phase = LINK_CONNECTING;
+        connection->due_s = now_s + CONNECT_TIMEOUT_S;
+        host->connect(host->context);
+    } else if (connection->phase == LINK_UP && isnan(connection->probe_sent_s)) {
+        probe(connection, now_s);
+    } else {
+        host->disconnect(host->context);
+        connection_closed(connection, now_s);
+    }
+    return connection->due_s;
+}

@@ -1,0 +1,47 @@
+/* Keeps a connection to the server: says hello, probes its clock, notices silence, and retries. */
+#ifndef CLIENT_CORE_CONNECTION_H
+#define CLIENT_CORE_CONNECTION_H
+
+#include <stdint.h>
+
+#include "client/core/host.h"
+#include "client/core/server_clock.h"
+#include "common/base/buffer.h"
+#include "common/base/json.h"
+
+typedef enum { LINK_WAITING, LINK_CONNECTING, LINK_GREETING, LINK_UP } link_phase_t;
+
+typedef struct {
+    link_phase_t phase;
+    server_clock_t clock;
+    double epoch; /* of the server whose clock that is */
+    bool presenter;
+
+    const host_t *host;
+    buffer_t hello;
+    uint64_t random;
+    double retry_s;
+    double due_s;        /* of the next attempt, the next probe, or giving up */
+    double probe_sent_s; /* NaN unless a probe is unanswered */
+} connection_t;
+
+/* `key` may be NULL. `seed` spreads a hall's retries and probes apart. */
+void connection_init(connection_t *connection, const host_t *host, const char *key, bool display,
+                     uint64_t seed);
+void connection_free(connection_t *connection);
+
+void connection_opened(connection_t *connection, double now_s);
+void connection_closed(connection_t *connection, double now_s);
+
+/* Give it every message. */
+void connection_receive(connection_t *connection, const json_t *message, double now_s);
+
+/* After a sleep, neither the socket nor the clock can be trusted. */
+void connection_wake(connection_t *connection, double now_s);
+
+/* Does what is due, and returns when to call again. */
+double connection_tick(connection_t *connection, double now_s);
+
+void connection_send(const connection_t *connection, const buffer_t *message);
+
+#endif

@@ -1,0 +1,17 @@
+/* What the core hands to the renderer. */
+#ifndef CLIENT_CORE_FRAME_H
+#define CLIENT_CORE_FRAME_H
+
+#include "common/scene/camera.h"
+#include "common/scene/pose.h"
+
+typedef struct {
+    const pose_t *pose;
+    camera_t camera;
+    double values[CHANNEL_MAX];
+    uint32_t scene_serial; /* changes with the scene */
+    uint32_t pose_serial;  /* changes when anything in it moves */
+    uint32_t serial;       /* changes with the picture, so that a still one need not be redrawn */
+} frame_t;
+
+#endif

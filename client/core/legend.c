@@ -1,0 +1,114 @@
+#include "client/core/legend.h"
+
+#include <string.h>
+
+#include "common/base/json_writer.h"
+#include "common/base/memory.h"
+#include "common/state/input.h"
+
+static const char *label_of(const scene_t *scene, const channel_t *channel)
+{
+    return scene_text(scene, channel->label ? channel->label : channel->name);
+}
+
+static const char *key_cap(const char *code)
+{
+    static const char *const arrows[][2] = {
+        {"ArrowUp", "↑"}, {"ArrowDown", "↓"}, {"ArrowLeft", "←"}, {"ArrowRight", "→"}};
+    for (size_t i = 0; i < COUNT_OF(arrows); i++) {
+        if (strcmp(code, arrows[i][0]) == 0)
+            return arrows[i][1];
+    }
+    if (strncmp(code, "Key", 3) == 0)
+        return code + 3;
+    return strncmp(code, "Digit", 5) == 0 ? code + 5 : code;
+}
+
+static void write_trigger(const scene_t *scene, const binding_t *binding, buffer_t *out)
+{
+    static const char *const drags[] = {"Drag", "Middle-drag", "Right-drag", ""};
+    const char *name = scene_text(scene, binding->name);
+    buffer_append_text(out, binding->chord & CHORD_SHIFT ? "Shift+" : "");
+    buffer_append_text(out, binding->chord & CHORD_ALT ? "Alt+" : "");
+    if (binding->trigger == TRIGGER_DRAG)
+        name = drags[binding->chord & CHORD_BUTTON];
+    else if (binding->trigger == TRIGGER_WHEEL)
+        name = "Wheel";
+    buffer_append_text(out, binding->trigger == TRIGGER_KEY ? key_cap(name) : name);
+}
+
+/* For a binding with no label: "radius +2/s". An amount that is a formula is left unsaid. */
+static void write_action(const scene_t *scene, const action_t *action, buffer_t *out)
+{
+    instruction_t amount = scene->code[scene->header->controls.first + action->amount];
+    double value = instruction_value(amount);
+    bool plain = amount.op == OP_CONSTANT && action->verb <= VERB_SET && value - value == 0;
+    if (action->channel == CHANNEL_ORTHOGRAPHIC) {
+        buffer_append_text(out, value != 0 ? "Orthographic" : "Perspective");
+        return;
+    }
+    buffer_append_text(out, plain ? "" : "Change ");
+    buffer_append_text(out, label_of(scene, &scene->channels[action->channel]));
+    if (plain) {
+        buffer_append_text(out, action->verb == VERB_SET ? " = " : value < 0 ? " " : " +");
+        buffer_append_number(out, value, 3);
+        buffer_append_text(out, action->verb == VERB_HOLD ? "/s" : "");
+    }
+}
+
+void legend_write_help(const scene_t *scene, buffer_t *out)
+{
+    static const struct {
+        input_t input;
+        const char *line;
+    } usual[] = {
+        {{.kind = INPUT_DRAG, .chord = CHORD_LEFT}, "Drag\tTurn the view\n"},
+        {{.kind = INPUT_DRAG, .chord = CHORD_RIGHT}, "Right-drag\tPan\n"},
+        {{.kind = INPUT_WHEEL}, "Wheel\tNearer, farther\n"},
+        {{.kind = INPUT_DRAG, .chord = CHORD_SHIFT}, "Shift+Drag\tNearer, farther\n"},
+        {{.kind = INPUT_DRAG, .chord = CHORD_ALT}, "Alt+Drag\tUp, down\n"},
+    };
+    for (const binding_t *at = scene->bindings; at < scene->bindings + scene->binding_count; at++) {
+        write_trigger(scene, at, out);
+        buffer_append_text(out, "\t");
+        buffer_append_text(out, scene_text(scene, at->label));
+        for (uint32_t i = 0; !at->label && i < at->action_count; i++) {
+            buffer_append_text(out, i ? ", " : "");
+            write_action(scene, &scene->actions[at->first_action + i], out);
+        }
+        buffer_append_text(out, "\n");
+    }
+    for (size_t i = 0; !scene->header->eye_by_formula && i < COUNT_OF(usual); i++) {
+        if (input_find_binding(scene, &usual[i].input) == SCENE_NONE)
+            buffer_append_text(out, usual[i].line);
+    }
+}
+
+void legend_write_widgets(const scene_t *scene, buffer_t *out)
+{
+    json_put_string(out, "title", scene_text(scene, scene->header->title));
+    json_begin_array(out, "params");
+    for (uint32_t i = CHANNEL_FIRST_PARAM; i < scene->channel_count; i++) {
+        const channel_t *channel = &scene->channels[i];
+        /* A slider needs ends, even where the parameter has none. */
+        double reach = channel->initial < 0 ? -channel->initial : channel->initial;
+        reach = reach > 0 ? 2 * reach : 5;
+        bool has_min = channel->min > -CHANNEL_UNBOUNDED;
+        bool has_max = channel->max < CHANNEL_UNBOUNDED;
+        json_begin_object(out, NULL);
+        json_put_number(out, "channel", i);
+        json_put_string(out, "name", scene_text(scene, channel->name));
+        json_put_string(out, "label", label_of(scene, channel));
+        json_put_number(out, "min", has_min ? channel->min : channel->initial - reach);
+        json_put_number(out, "max", has_max ? channel->max : channel->initial + reach);
+        json_end_object(out);
+    }
+    json_end_array(out);
+
+    json_begin_array(out, "buttons");
+    for (uint32_t i = 0; i < scene->binding_count; i++) {
+        if (scene->bindings[i].trigger == TRIGGER_BUTTON)
+            json_put_string(out, NULL, scene_text(scene, scene->bindings[i].name));
+    }
+    json_end_array(out);
+}

@@ -1,0 +1,39 @@
+/* One scene on this viewer, with its state. A new one is prepared while the old one is still shown.
+ */
+#ifndef CLIENT_CORE_STAGE_H
+#define CLIENT_CORE_STAGE_H
+
+#include "client/core/library.h"
+#include "client/core/server_clock.h"
+#include "client/core/timeline.h"
+#include "common/state/parents.h"
+
+typedef struct {
+    char name[SCENE_MAX_NAME];
+    char asset[PROTOCOL_ASSET_NAME];
+    double epoch;
+    server_clock_t clock; /* the last estimate of that epoch's clock */
+    double lead_s;
+    timeline_t timeline;
+    parents_t parents;
+
+    scene_t *scene; /* NULL until it has been fetched */
+    bool unreadable;
+    bool uses[CHANNEL_MAX]; /* the channel shows in the picture */
+    pose_t pose;
+    bool pose_stale;
+} stage_t;
+
+/* For the scene that a `state` message names. */
+stage_t *stage_create(const json_t *state, double epoch);
+void stage_destroy(stage_t *stage);
+
+bool stage_matches(const stage_t *stage, const json_t *state, double epoch);
+
+/* Takes a `state`, `change` or `move` message. */
+void stage_receive(stage_t *stage, const json_t *message);
+
+/* Asks for whatever it still lacks. Returns whether it can be drawn. */
+bool stage_prepare(stage_t *stage, library_t *library);
+
+#endif

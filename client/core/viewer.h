@@ -1,0 +1,77 @@
+/* The viewer core: everything that a client does, short of sockets, events and pixels. A shell
+ * passes in what happens, with the time on any one monotonic clock, and draws the frames.
+ *
+ * After any other call, call viewer_tick(). */
+#ifndef CLIENT_CORE_VIEWER_H
+#define CLIENT_CORE_VIEWER_H
+
+#include "client/core/frame.h"
+#include "client/core/gesture.h"
+#include "client/core/host.h"
+#include "common/base/json.h"
+
+typedef struct viewer viewer_t;
+
+typedef struct {
+    const char *key; /* the presenter's, or NULL */
+    bool display;    /* ask for a projector's update rate */
+    uint64_t seed;   /* different for each viewer */
+} viewer_options_t;
+
+typedef enum { VIEWER_CONNECTING, VIEWER_LIVE, VIEWER_RECONNECTING } viewer_status_t;
+
+viewer_t *viewer_create(const host_t *host, const viewer_options_t *options);
+void viewer_destroy(viewer_t *viewer);
+
+/* Does what is due, and returns when to call again. */
+double viewer_tick(viewer_t *viewer, double now_s);
+
+/* Answers to the host's calls. `now_s` of a message is when it arrived. */
+void viewer_opened(viewer_t *viewer, double now_s);
+void viewer_closed(viewer_t *viewer, double now_s);
+void viewer_receive(viewer_t *viewer, const json_t *message, double now_s);
+void viewer_fetched(viewer_t *viewer, const char *asset, const void *bytes, size_t size);
+void viewer_fetch_failed(viewer_t *viewer, const char *asset, double now_s);
+
+/* The device may have slept. */
+void viewer_wake(viewer_t *viewer, double now_s);
+
+/* Returns whether the input meant anything. A blur lets go of everything. */
+bool viewer_input(viewer_t *viewer, const input_t *input, double now_s);
+void viewer_pointer(viewer_t *viewer, const pointer_t *event, double now_s);
+
+/* Switches everyone to one of the lessons that viewer_describe() lists. */
+void viewer_choose_lesson(viewer_t *viewer, size_t index);
+
+/* The picture at this moment, or NULL before there is a scene. It lasts until the next call. */
+const frame_t *viewer_frame(viewer_t *viewer, double now_s);
+
+viewer_status_t viewer_status(const viewer_t *viewer);
+bool viewer_is_presenter(const viewer_t *viewer);
+
+/* The server's scene cannot be read, and waiting will not help. */
+bool viewer_has_failed(const viewer_t *viewer);
+
+/* NaN until the first probe is answered. */
+double viewer_server_time(const viewer_t *viewer, double now_s);
+
+/* The places where text can stand over the picture. */
+typedef enum {
+    SLOT_CENTRE, /* in place of a picture */
+    SLOT_TOP,    /* the state of the connection */
+    SLOT_NOTICE, /* a problem, for this viewer alone */
+    SLOT_HINT,
+    SLOT_HELP, /* lines of two columns, parted by a tab */
+    SLOT_COUNT,
+} slot_t;
+
+/* What stands in a slot: plain text, or "". On a `projected` screen, what is private is left out.
+ * It lasts until the next call. */
+const char *viewer_text(viewer_t *viewer, slot_t slot, bool projected, double now_s);
+void viewer_toggle_help(viewer_t *viewer);
+
+/* JSON for a presenter's widgets: the lessons, and the scene's parameters and buttons. It lasts
+ * until the next call. */
+const char *viewer_describe(viewer_t *viewer);
+
+#endif

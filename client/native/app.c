@@ -1,0 +1,170 @@
+#include "client/native/app.h"
+
+#include <SDL_image.h>
+#include <stdio.h>
+
+#include "common/base/maths.h"
+#include "common/base/memory.h"
+#include "common/host/monotonic.h"
+
+#define SCREENSHOT_PATIENCE_S 10.0 /* for a server that does not answer */
+#define CURSOR_LINGER_S 2.0
+
+static void wake_main_thread(void *context)
+{
+    (void)context;
+    SDL_PushEvent(&(SDL_Event){.type = SDL_USEREVENT});
+}
+
+static void upload_picture(void *context, const char *asset)
+{
+    const buffer_t *file = client_picture(context, asset);
+    SDL_Surface *decoded =
+        file ? IMG_Load_RW(SDL_RWFromConstMem(file->data, (int)file->size), true) : NULL;
+    SDL_Surface *pixels =
+        decoded ? SDL_ConvertSurfaceFormat(decoded, SDL_PIXELFORMAT_RGBA32, 0) : NULL;
+    if (pixels)
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_SRGB8_ALPHA8, pixels->w, pixels->h, 0, GL_RGBA,
+                     GL_UNSIGNED_BYTE, pixels->pixels);
+    else
+        fprintf(stderr, "scenecast-view: cannot decode a texture: %s\n", SDL_GetError());
+    SDL_FreeSurface(pixels);
+    SDL_FreeSurface(decoded);
+}
+
+static void update_title(app_t *app, const frame_t *frame)
+{
+    if (!frame || frame->scene_serial == app->titled_serial)
+        return;
+    app->titled_serial = frame->scene_serial;
+    const scene_t *scene = frame->pose->scene;
+    char title[512];
+    snprintf(title, sizeof title, "%s%sScenecast", scene_text(scene, scene->header->title),
+             scene->header->title ? " - " : "");
+    SDL_SetWindowTitle(app->window.handle, title);
+}
+
+/* Returns false if the last picture is still right. */
+static bool draw(app_t *app, double now_s)
+{
+    window_t *window = &app->window;
+    viewer_t *viewer = app->client.viewer;
+    const frame_t *frame = viewer_frame(viewer, now_s);
+    uint32_t serial = frame ? frame->serial : 0;
+    bool projected = window_is_fullscreen(window);
+    SDL_ShowCursor(!projected || now_s < app->mouse_moved_s + CURSOR_LINGER_S);
+    update_title(app, frame);
+
+    bool stale = window_fit(window) || app->damaged || serial != app->drawn_serial;
+    if (app->options->overlay)
+        stale |=
+            hud_update(&app->hud, viewer, frame, projected, window->width, window->height, now_s);
+    if (!stale)
+        return false;
+    app->drawn_serial = serial;
+    app->damaged = false;
+    renderer_draw(app->renderer, frame, window->scene, window->width, window->height);
+    window_resolve(window);
+    if (app->options->overlay)
+        hud_draw(&app->hud);
+    return true;
+}
+
+/* Handles events until a time, or until there has been one. */
+static void wait_for_events(app_t *app, double until_s)
+{
+    double wait_ms = maths_clamp(ceil((until_s - monotonic_s()) * 1000), 0, 1000);
+    SDL_Event event;
+    for (int more = SDL_WaitEventTimeout(&event, (int)wait_ms); more; more = SDL_PollEvent(&event))
+        app_handle_event(app, &event, monotonic_s());
+}
+
+static bool check_link(const app_t *app, failure_t *err)
+{
+    if (app->client.wrong_link && viewer_status(app->client.viewer) == VIEWER_CONNECTING)
+        return fail(err, "the server at %s has no scene at this link; check its room code",
+                    app->options->link.authority);
+    return true;
+}
+
+static bool run_window(app_t *app, failure_t *err)
+{
+    double frame_due_s = 0;
+    bool complained = false;
+    while (!app->quitting && check_link(app, err)) {
+        double due_s = client_step(&app->client);
+        const char *trouble = app->client.trouble.message;
+        if (trouble[0] && !complained)
+            fprintf(stderr, "scenecast-view: no connection to %s (%s); trying again\n",
+                    app->options->link.authority, trouble);
+        complained = trouble[0];
+
+        double now_s = monotonic_s();
+        if (now_s >= frame_due_s) {
+            /* Waiting for the display's refresh can fail, so we pace frames too: a little faster
+             * than it, so as never to be the reason for missing one. */
+            frame_due_s = now_s + 0.9 * window_frame_interval(&app->window);
+            if (draw(app, now_s))
+                window_show(&app->window);
+        }
+        wait_for_events(app, maths_min(due_s, frame_due_s));
+    }
+    return app->quitting;
+}
+
+static bool run_screenshot(app_t *app, failure_t *err)
+{
+    client_t *client = &app->client;
+    double deadline_s = monotonic_s() + SCREENSHOT_PATIENCE_S;
+    for (;;) {
+        double due_s = client_step(client);
+        if (viewer_status(client->viewer) == VIEWER_LIVE)
+            break;
+        if (!check_link(app, err))
+            return false;
+        if (app->quitting)
+            return fail(err, "stopped before there was a picture");
+        if (viewer_has_failed(client->viewer))
+            return fail(err, "%s", viewer_text(client->viewer, SLOT_CENTRE, false, 0));
+        bool connected =
+            !client->trouble.message[0] && !isnan(viewer_server_time(client->viewer, 0));
+        if (!connected && monotonic_s() > deadline_s)
+            return fail(err, "no connection to %s (%s)", app->options->link.authority,
+                        client->trouble.message[0] ? client->trouble.message : "no answer");
+        wait_for_events(app, due_s);
+    }
+    draw(app, monotonic_s());
+    return window_save(&app->window, app->options->screenshot, err);
+}
+
+static bool start(app_t *app, failure_t *err)
+{
+    /* The connection comes first, and is made while the graphics driver loads. */
+    SDL_Init(SDL_INIT_EVENTS);
+    if (!client_init(&app->client, &app->options->link, true, wake_main_thread, NULL, err))
+        return false;
+    client_step(&app->client);
+    if (!window_open(&app->window, &app->options->window, err))
+        return false;
+    client_step(&app->client);
+
+    char log[GL_LOG_BYTES];
+    app->renderer = renderer_create((image_source_t){upload_picture, &app->client}, log);
+    return (app->renderer && hud_init(&app->hud, log)) ||
+           fail(err, "the graphics driver refused a shader: %s", log);
+}
+
+bool app_run(const app_options_t *options, failure_t *err)
+{
+    app_t *app = memory_alloc(1, sizeof *app);
+    app->options = options;
+    app->damaged = true;
+    bool done =
+        start(app, err) && (options->screenshot ? run_screenshot(app, err) : run_window(app, err));
+    client_free(&app->client);
+    hud_free(&app->hud);
+    renderer_destroy(app->renderer);
+    window_close(&app->window);
+    free(app);
+    return done;
+}

@@ -1,0 +1,35 @@
+/* The native viewer: app.c runs its loop, and events.c reads its keyboard and mouse. */
+#ifndef CLIENT_NATIVE_APP_H
+#define CLIENT_NATIVE_APP_H
+
+#include "client/native/client.h"
+#include "client/native/hud.h"
+#include "client/native/window.h"
+#include "client/render/renderer.h"
+
+typedef struct {
+    link_t link;
+    window_options_t window;
+    const char *screenshot; /* or NULL */
+    bool overlay;
+} app_options_t;
+
+typedef struct {
+    const app_options_t *options;
+    window_t window;
+    client_t client;
+    renderer_t *renderer;
+    hud_t hud;
+
+    uint32_t drawn_serial, titled_serial;
+    bool damaged; /* the window must be drawn again, though the picture is the same */
+    double mouse_moved_s;
+    bool quitting;
+} app_t;
+
+/* Returns when the window is closed, or the screenshot is saved. */
+bool app_run(const app_options_t *options, failure_t *err);
+
+void app_handle_event(app_t *app, const SDL_Event *event, double now_s);
+
+#endif

@@ -1,0 +1,112 @@
+#include "client/native/app.h"
+#include "common/state/keys.h"
+
+static uint32_t held_modifiers(void)
+{
+    SDL_Keymod held = SDL_GetModState();
+    return (held & KMOD_SHIFT ? CHORD_SHIFT : 0U) | (held & KMOD_ALT ? CHORD_ALT : 0U);
+}
+
+static bool press(app_t *app, input_kind_t kind, const char *name, bool down, double now_s)
+{
+    input_t input = {.kind = kind, .down = down};
+    SDL_strlcpy(input.name, name, sizeof input.name);
+    return viewer_input(app->client.viewer, &input, now_s);
+}
+
+static void on_key(app_t *app, const SDL_KeyboardEvent *event, double now_s)
+{
+    bool down = event->type == SDL_KEYDOWN;
+    SDL_Keycode symbol = event->keysym.sym;
+    const char *code =
+        (int)event->keysym.scancode < KEY_USAGE_COUNT ? key_codes[event->keysym.scancode] : NULL;
+    bool shortcut = down && event->keysym.mod & (KMOD_CTRL | KMOD_GUI);
+    if (event->repeat || (code && !shortcut && press(app, INPUT_KEY, code, down, now_s)) || !down)
+        return;
+
+    /* Escape never quits: a clicker sends it. */
+    if (symbol == SDLK_F11 || (symbol == SDLK_f && !shortcut))
+        window_set_fullscreen(&app->window, !window_is_fullscreen(&app->window));
+    if (shortcut && (symbol == SDLK_q || symbol == SDLK_w))
+        app->quitting = true;
+}
+
+static void send_pointer(app_t *app, pointer_phase_t phase, Uint8 button, int x, int y,
+                         double now_s)
+{
+    int width;
+    SDL_GetWindowSize(app->window.handle, &width, NULL);
+    pointer_t pointer = {phase, 0, (double)x / width, (double)y / width,
+                         (button - (uint32_t)SDL_BUTTON_LEFT) | held_modifiers()};
+    viewer_pointer(app->client.viewer, &pointer, now_s);
+}
+
+static void release_button(app_t *app, double now_s)
+{
+    if (app->hud.pressed[0])
+        press(app, INPUT_BUTTON, app->hud.pressed, false, now_s);
+    app->hud.pressed[0] = '\0';
+}
+
+static void on_click(app_t *app, const SDL_MouseButtonEvent *event, double now_s)
+{
+    if (event->button > SDL_BUTTON_RIGHT)
+        return;
+    if (event->type == SDL_MOUSEBUTTONUP) {
+        release_button(app, now_s);
+        send_pointer(app, POINTER_UP, event->button, event->x, event->y, now_s);
+        return;
+    }
+    int width;
+    SDL_GetWindowSize(app->window.handle, &width, NULL);
+    const char *name = hud_button_at(&app->hud, event->x * app->window.width / width,
+                                     event->y * app->window.width / width);
+    if (name && event->button == SDL_BUTTON_LEFT) {
+        SDL_strlcpy(app->hud.pressed, name, sizeof app->hud.pressed);
+        press(app, INPUT_BUTTON, name, true, now_s);
+    } else {
+        send_pointer(app, POINTER_DOWN, event->button, event->x, event->y, now_s);
+    }
+}
+
+void app_handle_event(app_t *app, const SDL_Event *event, double now_s)
+{
+    viewer_t *viewer = app->client.viewer;
+    switch (event->type) {
+    case SDL_QUIT:
+        app->quitting = true;
+        break;
+    case SDL_KEYDOWN:
+    case SDL_KEYUP:
+        on_key(app, &event->key, now_s);
+        break;
+    case SDL_TEXTINPUT: /* layouts put the question mark on different keys */
+        if (SDL_strcmp(event->text.text, "?") == 0)
+            viewer_toggle_help(viewer);
+        break;
+    case SDL_MOUSEBUTTONDOWN:
+    case SDL_MOUSEBUTTONUP:
+        on_click(app, &event->button, now_s);
+        break;
+    case SDL_MOUSEMOTION:
+        app->mouse_moved_s = now_s;
+        send_pointer(app, POINTER_MOVE, SDL_BUTTON_LEFT, event->motion.x, event->motion.y, now_s);
+        break;
+    case SDL_MOUSEWHEEL:
+        viewer_input(viewer,
+                     &(input_t){.kind = INPUT_WHEEL,
+                                .dy = -event->wheel.preciseY,
+                                .chord = held_modifiers()},
+                     now_s);
+        break;
+    case SDL_WINDOWEVENT:
+        app->damaged = true;
+        if (event->window.event == SDL_WINDOWEVENT_FOCUS_LOST) {
+            release_button(app, now_s);
+            viewer_input(viewer, &(input_t){.kind = INPUT_BLUR}, now_s);
+        }
+        break;
+    default:
+        break;
+    }
+}

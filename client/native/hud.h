@@ -1,0 +1,30 @@
+/* What the native window draws over the picture: the core's texts, and the scene's buttons. */
+#ifndef CLIENT_NATIVE_HUD_H
+#define CLIENT_NATIVE_HUD_H
+
+#include "client/core/viewer.h"
+#include "client/native/panel.h"
+
+typedef struct {
+    GLuint program, array;
+    panel_t slots[SLOT_COUNT];
+    panel_t buttons[SCENE_MAX_BINDINGS];
+    size_t button_count;
+    char pressed[SCENE_MAX_NAME]; /* the button under the mouse, while that is down */
+    int width, height;
+} hud_t;
+
+bool hud_init(hud_t *hud, char log[GL_LOG_BYTES]);
+void hud_free(hud_t *hud);
+
+/* Lays everything out for a window of this many pixels. Returns whether anything has changed. */
+bool hud_update(hud_t *hud, viewer_t *viewer, const frame_t *frame, bool projected, int width,
+                int height, double now_s);
+
+/* Draws on the bound framebuffer. */
+void hud_draw(const hud_t *hud);
+
+/* The name of the button at a pixel, or NULL. */
+const char *hud_button_at(const hud_t *hud, int x, int y);
+
+#endif

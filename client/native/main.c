@@ -1,0 +1,100 @@
+/* The command line of `scenecast-view`. */
+#include <getopt.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "client/native/app.h"
+#include "common/base/version.h"
+
+enum { EXIT_USAGE = 2, MAX_SIDE = 16384 };
+
+static const char help[] =
+    "Shows a Scenecast server's scene in a window.\n"
+    "\n"
+    "  scenecast-view LINK [options]\n"
+    "\n"
+    "LINK is the link that the server printed. With the presenter's link, the window\n"
+    "controls the scene. A LINK of - is read from standard input, which keeps the\n"
+    "presenter's key out of process lists.\n"
+    "\n"
+    "  --fullscreen        fill the display; F11 switches\n"
+    "  --size WxH          the window's size (1280x720)\n"
+    "  --screenshot F.png  save the first complete frame and exit; needs no display\n"
+    "  --no-overlay        draw the scene alone, with no text or buttons\n"
+    "  --help, --version\n";
+
+static bool read_size(const char *text, window_options_t *window, failure_t *err)
+{
+    char *end;
+    long width = strtol(text, &end, 10);
+    long height = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE)
+        return fail(err, "--size: expected WxH such as 1280x720, each up to %d, got \"%s\"",
+                    MAX_SIDE, text);
+    window->width = (int)width;
+    window->height = (int)height;
+    return true;
+}
+
+static bool read_link(const char *argument, link_t *link, failure_t *err)
+{
+    char line[2 * LINK_MAX_BYTES];
+    if (strcmp(argument, "-") != 0)
+        return link_parse(argument, link, err);
+    if (!fgets(line, sizeof line, stdin))
+        return fail(err, "there is no link on standard input");
+    return link_parse(line, link, err);
+}
+
+/* Sets `*answer` where the options only ask for some text. */
+static bool read_options(int count, char **arguments, app_options_t *options, const char **answer,
+                         failure_t *err)
+{
+    static const struct option flags[] = {
+        {"fullscreen", no_argument, NULL, 'f'},
+        {"size", required_argument, NULL, 's'},
+        {"screenshot", required_argument, NULL, 'S'},
+        {"no-overlay", no_argument, NULL, 'n'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},
+        {0},
+    };
+    for (int letter; (letter = getopt_long(count, arguments, ":h", flags, NULL)) != -1;) {
+        if (letter == 'h' || letter == 'V') {
+            *answer = letter == 'h' ? help : "scenecast-view " SCENECAST_VERSION "\n";
+            return true;
+        }
+        if (letter == '?' || letter == ':')
+            return fail(err, letter == '?' ? "unknown option %s" : "%s needs a value",
+                        arguments[optind - 1]);
+        if (letter == 's' && !read_size(optarg, &options->window, err))
+            return false;
+        if (letter == 'S')
+            options->screenshot = optarg;
+        options->window.fullscreen |= letter == 'f';
+        options->overlay &= letter != 'n';
+    }
+    options->window.unseen = options->screenshot != NULL;
+    if (count - optind != 1)
+        return fail(err, "expected one LINK, got %d", count - optind);
+    return read_link(arguments[optind], &options->link, err);
+}
+
+int main(int count, char **arguments)
+{
+    app_options_t options = {.window = {.width = 1280, .height = 720}, .overlay = true};
+    const char *answer = NULL;
+    failure_t err;
+    if (!read_options(count, arguments, &options, &answer, &err)) {
+        fprintf(stderr, "scenecast-view: %s\nTry `scenecast-view --help`.\n", err.message);
+        return EXIT_USAGE;
+    }
+    if (answer)
+        return fputs(answer, stdout) == EOF;
+
+    signal(SIGPIPE, SIG_IGN);
+    if (app_run(&options, &err))
+        return EXIT_SUCCESS;
+    fprintf(stderr, "scenecast-view: %s\n", err.message);
+    return EXIT_FAILURE;
+}

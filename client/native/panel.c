@@ -1,0 +1,119 @@
+#include "client/native/panel.h"
+
+#include <pango/pangocairo.h>
+#include <string.h>
+
+enum { SMALLEST_FONT = 8 };
+
+typedef struct {
+    double plate[4], ink[3];
+} colors_t;
+
+/* The same as in client/web/page.css. */
+static const colors_t tones[] = {
+    [TONE_PLAIN] = {{0.04, 0.05, 0.07, 0.9}, {0.95, 0.96, 0.98}},
+    [TONE_ALERT] = {{1, 0.82, 0.4, 1}, {0.1, 0.08, 0.02}},
+    [TONE_BUTTON] = {{0.17, 0.21, 0.29, 1}, {0.95, 0.96, 0.98}},
+    [TONE_PRESSED] = {{0.55, 0.76, 1, 1}, {0.04, 0.05, 0.07}},
+};
+
+void panel_free(panel_t *panel)
+{
+    glDeleteTextures(1, &panel->texture);
+    buffer_free(&panel->text);
+    *panel = (panel_t){0};
+}
+
+/* Puts the tab stop just past the widest first column. */
+static void align_columns(PangoLayout *layout, const char *text, int gap)
+{
+    int widest = 0;
+    for (const char *line = text; *line; line += *line == '\n') {
+        size_t length = strcspn(line, "\t\n");
+        int width = 0;
+        pango_layout_set_text(layout, line, line[length] == '\t' ? (int)length : 0);
+        pango_layout_get_pixel_size(layout, &width, NULL);
+        widest = width > widest ? width : widest;
+        line += strcspn(line, "\n");
+    }
+    PangoTabArray *tabs = pango_tab_array_new_with_positions(1, TRUE, PANGO_TAB_LEFT, widest + gap);
+    pango_layout_set_tabs(layout, tabs);
+    pango_tab_array_free(tabs);
+}
+
+/* Returns the size of the text's box, in pixels. */
+static PangoRectangle set_type(PangoLayout *layout, const char *text, int font_size, int max_width)
+{
+    PangoFontDescription *font = pango_font_description_from_string("sans-serif");
+    pango_font_description_set_absolute_size(font, font_size * PANGO_SCALE);
+    pango_layout_set_font_description(layout, font);
+    pango_font_description_free(font);
+    pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
+    pango_layout_set_width(layout, (max_width - 2 * font_size) * PANGO_SCALE);
+    pango_layout_set_spacing(layout, font_size * PANGO_SCALE / 5);
+    align_columns(layout, text, font_size * 3 / 2);
+    pango_layout_set_text(layout, text, -1);
+    PangoRectangle box;
+    pango_layout_get_pixel_extents(layout, NULL, &box);
+    return box;
+}
+
+static void paint_plate(cairo_t *cairo, double width, double height, double radius)
+{
+    cairo_arc(cairo, width - radius, height - radius, radius, 0, G_PI_2);
+    cairo_arc(cairo, radius, height - radius, radius, G_PI_2, G_PI);
+    cairo_arc(cairo, radius, radius, radius, G_PI, 3 * G_PI_2);
+    cairo_arc(cairo, width - radius, radius, radius, 3 * G_PI_2, 2 * G_PI);
+    cairo_fill(cairo);
+}
+
+static void paint(panel_t *panel)
+{
+    char *text = g_utf8_make_valid(panel->text.data, -1);
+    PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
+    PangoLayout *layout = pango_layout_new(context);
+    int font_size = panel->style.font_size;
+    PangoRectangle box = set_type(layout, text, font_size, panel->style.max_width);
+    while (box.height + font_size > panel->style.max_height && font_size > SMALLEST_FONT) {
+        font_size = font_size * 9 / 10;
+        box = set_type(layout, text, font_size, panel->style.max_width);
+    }
+    int margin_x = font_size * 4 / 5;
+    int margin_y = font_size / 2;
+    panel->width = box.width + 2 * margin_x;
+    panel->height = box.height + 2 * margin_y;
+
+    const colors_t *colors = &tones[panel->style.tone];
+    cairo_surface_t *surface =
+        cairo_image_surface_create(CAIRO_FORMAT_ARGB32, panel->width, panel->height);
+    cairo_t *cairo = cairo_create(surface);
+    cairo_set_source_rgba(cairo, colors->plate[0], colors->plate[1], colors->plate[2],
+                          colors->plate[3]);
+    paint_plate(cairo, panel->width, panel->height, margin_y);
+    cairo_set_source_rgb(cairo, colors->ink[0], colors->ink[1], colors->ink[2]);
+    cairo_move_to(cairo, margin_x - box.x, margin_y - box.y);
+    pango_cairo_show_layout(cairo, layout);
+    cairo_surface_flush(surface);
+
+    panel->texture = gl_new_texture(GL_CLAMP_TO_EDGE);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, panel->width, panel->height, 0, GL_BGRA,
+                 GL_UNSIGNED_BYTE, cairo_image_surface_get_data(surface));
+    cairo_destroy(cairo);
+    cairo_surface_destroy(surface);
+    g_object_unref(layout);
+    g_object_unref(context);
+    g_free(text);
+}
+
+bool panel_set(panel_t *panel, const char *text, panel_style_t style)
+{
+    if (strcmp(buffer_text(&panel->text), text) == 0 &&
+        (!text[0] || memcmp(&panel->style, &style, sizeof style) == 0))
+        return false;
+    panel_free(panel);
+    buffer_append_text(&panel->text, text);
+    panel->style = style;
+    if (text[0])
+        paint(panel);
+    return true;
+}

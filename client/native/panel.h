@@ -1,0 +1,32 @@
+/* Text on a rounded plate, as a texture. Pango sets it, so any script shows properly. */
+#ifndef CLIENT_NATIVE_PANEL_H
+#define CLIENT_NATIVE_PANEL_H
+
+#include "client/render/gl.h"
+#include "common/base/buffer.h"
+
+#include <stdbool.h>
+
+typedef enum { TONE_PLAIN, TONE_ALERT, TONE_BUTTON, TONE_PRESSED } tone_t;
+
+/* In pixels. Text wraps, and then shrinks, to keep within the limits. */
+typedef struct {
+    tone_t tone;
+    int font_size, max_width, max_height;
+} panel_style_t;
+
+/* All zeroes is empty. */
+typedef struct {
+    GLuint texture;
+    int x, y; /* from the window's top left; the owner's to set */
+    int width, height;
+    buffer_t text;
+    panel_style_t style;
+} panel_t;
+
+void panel_free(panel_t *panel);
+
+/* A tab in the text parts two columns. Returns whether the panel has changed. */
+bool panel_set(panel_t *panel, const char *text, panel_style_t style);
+
+#endif

@@ -1,0 +1,145 @@
+#include "client/native/window.h"
+
+#include <SDL_image.h>
+
+enum { SAMPLES = 4 };
+enum { SCENE_COLOR, SCENE_DEPTH, RESOLVED_COLOR };
+
+static void attach(const window_t *window, int which, GLenum attachment, GLenum format, int samples)
+{
+    glBindRenderbuffer(GL_RENDERBUFFER, window->renderbuffers[which]);
+    glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, format, window->width,
+                                     window->height);
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER,
+                              window->renderbuffers[which]);
+}
+
+/* Our own framebuffers, because asking a window for multisampling can make it fail to open. */
+static bool resize(window_t *window, int width, int height)
+{
+    window->width = width;
+    window->height = height;
+    glBindFramebuffer(GL_FRAMEBUFFER, window->resolved);
+    attach(window, RESOLVED_COLOR, GL_COLOR_ATTACHMENT0, GL_RGBA8, 0);
+    glBindFramebuffer(GL_FRAMEBUFFER, window->scene);
+    attach(window, SCENE_COLOR, GL_COLOR_ATTACHMENT0, GL_RGBA8, SAMPLES);
+    attach(window, SCENE_DEPTH, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, SAMPLES);
+    return glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
+}
+
+static bool start_video(bool unseen, failure_t *err)
+{
+    SDL_SetHint(SDL_HINT_VIDEO_MINIMIZE_ON_FOCUS_LOSS, "0");
+    SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
+    if (SDL_Init(SDL_INIT_VIDEO) != 0)
+        return fail(err, "cannot use the display: %s", SDL_GetError());
+    /* With no display, SDL carries on unseen without a word. */
+    if (!unseen && SDL_strcmp(SDL_GetCurrentVideoDriver(), "offscreen") == 0 &&
+        !SDL_getenv("SDL_VIDEODRIVER"))
+        return fail(err, "there is no display to open a window on; --screenshot works without one");
+    return true;
+}
+
+static GLADapiproc find_gl_function(const char *name)
+{
+    return (GLADapiproc)SDL_GL_GetProcAddress(name);
+}
+
+bool window_open(window_t *window, const window_options_t *options, failure_t *err)
+{
+    *window = (window_t){.unseen = options->unseen};
+    if (!start_video(options->unseen, err))
+        return false;
+    SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 3);
+    SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, 3);
+    SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, SDL_GL_CONTEXT_PROFILE_CORE);
+    SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
+
+    Uint32 flags = SDL_WINDOW_OPENGL | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI;
+    if (options->unseen || options->fullscreen)
+        flags |= options->unseen ? SDL_WINDOW_HIDDEN : SDL_WINDOW_FULLSCREEN_DESKTOP;
+    window->handle = SDL_CreateWindow("Scenecast", SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED,
+                                      options->width, options->height, flags);
+    window->context = window->handle ? SDL_GL_CreateContext(window->handle) : NULL;
+    if (!window->context || !gladLoadGL(find_gl_function))
+        return fail(err, "cannot start OpenGL 3.3: %s", SDL_GetError());
+    SDL_GL_SetSwapInterval(1);
+
+    glGenFramebuffers(1, &window->scene);
+    glGenFramebuffers(1, &window->resolved);
+    glGenRenderbuffers(3, window->renderbuffers);
+    return resize(window, options->width, options->height) ||
+           fail(err, "this graphics driver cannot draw %dx%d", options->width, options->height);
+}
+
+void window_close(window_t *window)
+{
+    if (window->context)
+        SDL_GL_DeleteContext(window->context);
+    if (window->handle)
+        SDL_DestroyWindow(window->handle);
+    SDL_Quit();
+}
+
+bool window_fit(window_t *window)
+{
+    int width;
+    int height;
+    SDL_GL_GetDrawableSize(window->handle, &width, &height);
+    if (window->unseen || width < 1 || height < 1 ||
+        (width == window->width && height == window->height))
+        return false;
+    resize(window, width, height);
+    return true;
+}
+
+static void copy(const window_t *window, GLuint from, GLuint to)
+{
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, from);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
+    glBlitFramebuffer(0, 0, window->width, window->height, 0, 0, window->width, window->height,
+                      GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glBindFramebuffer(GL_FRAMEBUFFER, to);
+}
+
+void window_resolve(const window_t *window)
+{
+    copy(window, window->scene, window->resolved);
+}
+
+void window_show(const window_t *window)
+{
+    copy(window, window->resolved, 0);
+    SDL_GL_SwapWindow(window->handle);
+}
+
+bool window_save(const window_t *window, const char *path, failure_t *err)
+{
+    SDL_Surface *picture = SDL_CreateRGBSurfaceWithFormat(0, window->width, window->height, 32,
+                                                          SDL_PIXELFORMAT_RGBA32);
+    /* OpenGL's rows count from the bottom. */
+    for (int row = 0; picture && row < window->height; row++) {
+        glReadPixels(0, window->height - 1 - row, window->width, 1, GL_RGBA, GL_UNSIGNED_BYTE,
+                     (char *)picture->pixels + (ptrdiff_t)row * picture->pitch);
+    }
+    bool saved = picture && IMG_SavePNG(picture, path) == 0;
+    SDL_FreeSurface(picture);
+    return saved || fail(err, "cannot save %s: %s", path, SDL_GetError());
+}
+
+bool window_is_fullscreen(const window_t *window)
+{
+    return SDL_GetWindowFlags(window->handle) & SDL_WINDOW_FULLSCREEN;
+}
+
+void window_set_fullscreen(const window_t *window, bool on)
+{
+    SDL_SetWindowFullscreen(window->handle, on ? SDL_WINDOW_FULLSCREEN_DESKTOP : 0);
+}
+
+double window_frame_interval(const window_t *window)
+{
+    SDL_DisplayMode mode = {0};
+    SDL_GetCurrentDisplayMode(SDL_GetWindowDisplayIndex(window->handle), &mode);
+    return 1.0 / (mode.refresh_rate > 0 ? mode.refresh_rate : 60);
+}

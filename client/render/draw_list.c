@@ -1,0 +1,109 @@
+#include "client/render/draw_list.h"
+
+#include <cglm/cglm.h>
+#include <stdlib.h>
+
+typedef struct {
+    placement_t placement;
+    const prop_t *prop;
+    double nearness;
+} deferred_t;
+
+void draw_list_free(draw_list_t *list)
+{
+    buffer_free(&list->placements);
+    buffer_free(&list->runs);
+    buffer_free(&list->translucent);
+}
+
+bool draw_list_depends_on_camera(const draw_list_t *list)
+{
+    return list->translucent.size > 0;
+}
+
+/* Counts the placement at `index`, which is the last so far, into a run. */
+static void add_to_run(draw_list_t *list, const prop_t *prop, uint32_t index)
+{
+    placement_t *placement = &BUFFER_ITEMS(&list->placements, placement_t)[index];
+    vec3 across;
+    glm_vec3_cross(placement->rows[0], placement->rows[1], across);
+    bool mirrored = glm_vec3_dot(across, placement->rows[2]) < 0;
+    bool translucent = placement->color[3] < 1;
+
+    size_t count = BUFFER_COUNT(&list->runs, run_t);
+    run_t *last = count ? &BUFFER_ITEMS(&list->runs, run_t)[count - 1] : NULL;
+    if (last && last->prop == prop && last->mirrored == mirrored &&
+        last->translucent == translucent)
+        last->count++;
+    else
+        *BUFFER_PUSH(&list->runs, run_t) = (run_t){prop, index, 1, mirrored, translucent};
+}
+
+static void defer(draw_list_t *list, const prop_t *prop, const placement_t *placement,
+                  const double back[3])
+{
+    deferred_t *deferred = BUFFER_PUSH(&list->translucent, deferred_t);
+    *deferred = (deferred_t){.placement = *placement, .prop = prop};
+    const float *centre = prop->mesh.centre;
+    for (int i = 0; i < 3; i++) {
+        const float *row = placement->rows[i];
+        deferred->nearness +=
+            back[i] * (row[0] * centre[0] + row[1] * centre[1] + row[2] * centre[2] + row[3]);
+    }
+}
+
+/* Ties are broken by prop, so that every screen sorts alike. */
+static int compare_nearness(const void *first, const void *second)
+{
+    const deferred_t *a = first;
+    const deferred_t *b = second;
+    int order = (a->nearness > b->nearness) - (a->nearness < b->nearness);
+    return order ? order : (a->prop > b->prop) - (a->prop < b->prop);
+}
+
+static void add_deferred(draw_list_t *list, uint32_t *count)
+{
+    deferred_t *deferred = BUFFER_ITEMS(&list->translucent, deferred_t);
+    size_t deferred_count = BUFFER_COUNT(&list->translucent, deferred_t);
+    if (deferred_count > 1)
+        qsort(deferred, deferred_count, sizeof *deferred, compare_nearness);
+    for (size_t i = 0; i < deferred_count; i++) {
+        BUFFER_ITEMS(&list->placements, placement_t)[*count] = deferred[i].placement;
+        add_to_run(list, deferred[i].prop, (*count)++);
+    }
+}
+
+void draw_list_build(draw_list_t *list, const props_t *props, const pose_t *pose,
+                     const camera_t *camera)
+{
+    const scene_t *scene = pose->scene;
+    camera_axes_t axes = camera_axes(camera->theta, camera->phi);
+    buffer_truncate(&list->runs, 0);
+    buffer_truncate(&list->translucent, 0);
+    size_t room = 0;
+    for (uint32_t i = 0; i < scene->part_count; i++)
+        room += scene->nodes[scene->parts[i].node].copies * sizeof(placement_t);
+    if (room > list->placements.size)
+        buffer_extend(&list->placements, room - list->placements.size);
+
+    /* Each part is placed at the end of the list, which then closes up over what is not opaque. */
+    placement_t *placements = BUFFER_ITEMS(&list->placements, placement_t);
+    uint32_t count = 0;
+    for (const part_t *part = scene->parts; part < scene->parts + scene->part_count; part++) {
+        const prop_t *first = &props->items[props->first_of_look[part->look]];
+        bool per_copy = mesh_count(scene, first->look) > 1;
+        placement_t *placed = placements + count;
+        pose_place(pose, part, placed);
+        for (uint32_t copy = 0; copy < scene->nodes[part->node].copies; copy++, placed++) {
+            const prop_t *prop = per_copy ? first + copy : first;
+            if (placed->color[3] == 1) {
+                placements[count] = *placed;
+                add_to_run(list, prop, count++);
+            } else if (placed->color[3] > 0) {
+                defer(list, prop, placed, axes.back);
+            }
+        }
+    }
+    add_deferred(list, &count);
+    buffer_truncate(&list->placements, count * sizeof *placements);
+}

@@ -1,0 +1,24 @@
+/* A mesh on the GPU, drawn many times in one call. */
+#ifndef CLIENT_RENDER_GPU_MESH_H
+#define CLIENT_RENDER_GPU_MESH_H
+
+#include "client/render/gl.h"
+#include "common/scene/mesh.h"
+
+/* All zeroes is empty. A mesh is either triangles or lines. */
+typedef struct {
+    GLuint array, vertices, indices;
+    GLsizei index_count;
+    bool lines, closed;
+    vec3 centre;
+} gpu_mesh_t;
+
+void gpu_mesh_free(gpu_mesh_t *gpu);
+
+/* Replaces its contents. */
+void gpu_mesh_upload(gpu_mesh_t *gpu, const mesh_t *mesh);
+
+/* Draws a run of the placements in the bound array buffer. */
+void gpu_mesh_draw(const gpu_mesh_t *gpu, uint32_t first, uint32_t count);
+
+#endif

@@ -1,0 +1,214 @@
+#include "client/render/renderer.h"
+
+#include <cglm/cglm.h>
+#include <stdlib.h>
+
+#include "client/render/draw_list.h"
+#include "client/render/shadow.h"
+#include "common/base/memory.h"
+
+/* Lines are this share of the picture's shorter side: over 4 pixels at 1080p. */
+#define LINE_WIDTH (1.0F / 256)
+
+typedef enum { PASS_SHADOW, PASS_SURFACE, PASS_LINE, PASS_COUNT } pass_t;
+
+/* The uniform block in shaders/common.glsl. */
+typedef struct {
+    mat4 camera, light;
+    vec4 eye;
+    vec3 light_direction;
+    float shadow_texel;
+    vec3 light_color;
+    float ambient;
+    vec2 viewport;
+    float line_width, padding;
+} uniforms_t;
+
+struct renderer {
+    GLuint programs[PASS_COUNT];
+    GLint tiling_location;
+    GLuint uniform_buffer, placement_buffer;
+    shadow_t shadow;
+    textures_t textures;
+    props_t props;
+    draw_list_t list;
+
+    /* What the GPU holds now. */
+    uint32_t scene_serial, pose_serial;
+    mat4 shadow_matrix;
+};
+
+renderer_t *renderer_create(image_source_t images, char log[GL_LOG_BYTES])
+{
+    static const char *const files[PASS_COUNT][2] = {
+        [PASS_SHADOW] = {"shadow.vert", "shadow.frag"},
+        [PASS_SURFACE] = {"surface.vert", "surface.frag"},
+        [PASS_LINE] = {"line.vert", "line.frag"},
+    };
+    renderer_t *renderer = memory_alloc(1, sizeof *renderer);
+    renderer->textures.source = images;
+    for (int pass = 0; pass < PASS_COUNT; pass++) {
+        renderer->programs[pass] = gl_build_program(files[pass][0], files[pass][1], log);
+        if (!renderer->programs[pass]) {
+            renderer_destroy(renderer);
+            return NULL;
+        }
+    }
+    GLuint surface = renderer->programs[PASS_SURFACE];
+    glUseProgram(surface);
+    glUniform1i(glGetUniformLocation(surface, "shadow_map"), 1);
+    renderer->tiling_location = glGetUniformLocation(surface, "tiling");
+
+    glGenBuffers(1, &renderer->uniform_buffer);
+    glGenBuffers(1, &renderer->placement_buffer);
+    glBindBufferBase(GL_UNIFORM_BUFFER, 0, renderer->uniform_buffer);
+    shadow_init(&renderer->shadow);
+    return renderer;
+}
+
+void renderer_destroy(renderer_t *renderer)
+{
+    if (!renderer)
+        return;
+    for (int pass = 0; pass < PASS_COUNT; pass++)
+        glDeleteProgram(renderer->programs[pass]);
+    glDeleteBuffers(1, &renderer->uniform_buffer);
+    glDeleteBuffers(1, &renderer->placement_buffer);
+    shadow_free(&renderer->shadow);
+    textures_free(&renderer->textures);
+    props_free(&renderer->props);
+    draw_list_free(&renderer->list);
+    free(renderer);
+}
+
+/* Brings the GPU's meshes and placements up to date. Returns whether anything moved. */
+static bool upload_scene(renderer_t *renderer, const frame_t *frame)
+{
+    const registers_t *registers = &frame->pose->registers;
+    bool moved = frame->pose_serial != renderer->pose_serial;
+    if (frame->scene_serial != renderer->scene_serial)
+        props_build(&renderer->props, registers, &renderer->textures);
+    else if (moved)
+        props_update(&renderer->props, registers);
+    renderer->scene_serial = frame->scene_serial;
+    renderer->pose_serial = frame->pose_serial;
+
+    draw_list_t *list = &renderer->list;
+    glBindBuffer(GL_ARRAY_BUFFER, renderer->placement_buffer);
+    if (moved || draw_list_depends_on_camera(list)) {
+        draw_list_build(list, &renderer->props, frame->pose, &frame->camera);
+        glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)list->placements.size, list->placements.data,
+                     GL_STREAM_DRAW);
+    }
+    return moved;
+}
+
+static void fill_uniforms(const frame_t *frame, float width, float height, uniforms_t *uniforms)
+{
+    const scene_t *scene = frame->pose->scene;
+    const camera_t *camera = &frame->camera;
+    *uniforms = (uniforms_t){
+        .ambient = scene->header->ambient,
+        .viewport = {width, height},
+        .line_width = glm_max(glm_min(width, height) * LINE_WIDTH, 1.5F),
+    };
+    mat4 view;
+    mat4 projection;
+    camera_matrices(camera, width / height, view, projection);
+    glm_mat4_mul(projection, view, uniforms->camera);
+    uniforms->shadow_texel = shadow_fit(scene, camera, uniforms->light);
+
+    /* Without perspective the eye is a direction. */
+    uniforms->eye[3] = camera->orthographic ? 0 : 1;
+    for (int i = 0; i < 3; i++) {
+        uniforms->eye[i] = camera->orthographic ? view[i][2] : (float)camera->eye[i];
+        uniforms->light_direction[i] = scene->header->light_direction[i];
+        uniforms->light_color[i] = scene->header->light_color[i];
+    }
+}
+
+static void set_capability(GLenum capability, bool on)
+{
+    if (on)
+        glEnable(capability);
+    else
+        glDisable(capability);
+}
+
+static void draw_shadows(const renderer_t *renderer, bool wanted)
+{
+    glBindFramebuffer(GL_FRAMEBUFFER, renderer->shadow.framebuffer);
+    glViewport(0, 0, SHADOW_SIZE, SHADOW_SIZE);
+    glClear(GL_DEPTH_BUFFER_BIT);
+    glUseProgram(renderer->programs[PASS_SHADOW]);
+    glEnable(GL_POLYGON_OFFSET_FILL);
+    glPolygonOffset(2, 2);
+    const run_t *runs = BUFFER_ITEMS(&renderer->list.runs, run_t);
+    for (size_t i = 0; wanted && i < BUFFER_COUNT(&renderer->list.runs, run_t); i++) {
+        const gpu_mesh_t *mesh = &runs[i].prop->mesh;
+        if (runs[i].translucent || mesh->lines)
+            continue;
+        set_capability(GL_CULL_FACE, mesh->closed);
+        glFrontFace(runs[i].mirrored ? GL_CW : GL_CCW);
+        gpu_mesh_draw(mesh, runs[i].first, runs[i].count);
+    }
+    glDisable(GL_POLYGON_OFFSET_FILL);
+}
+
+static void draw_run(const renderer_t *renderer, const run_t *run)
+{
+    const gpu_mesh_t *mesh = &run->prop->mesh;
+    glUseProgram(renderer->programs[mesh->lines ? PASS_LINE : PASS_SURFACE]);
+    if (!mesh->lines) {
+        glBindTexture(GL_TEXTURE_2D, run->prop->texture);
+        glUniform2f(renderer->tiling_location, run->prop->look->tiling[0],
+                    run->prop->look->tiling[1]);
+    }
+    glFrontFace(run->mirrored ? GL_CW : GL_CCW);
+    glDepthMask(!run->translucent);
+    set_capability(GL_BLEND, run->translucent);
+
+    /* What can be seen through shows its far side first. */
+    bool both_sides = run->translucent && !mesh->lines;
+    set_capability(GL_CULL_FACE, mesh->closed || both_sides);
+    if (both_sides) {
+        glCullFace(GL_FRONT);
+        gpu_mesh_draw(mesh, run->first, run->count);
+        glCullFace(GL_BACK);
+    }
+    gpu_mesh_draw(mesh, run->first, run->count);
+}
+
+static void prepare(renderer_t *renderer, const frame_t *frame, int width, int height)
+{
+    bool moved = upload_scene(renderer, frame);
+    uniforms_t uniforms;
+    fill_uniforms(frame, (float)width, (float)height, &uniforms);
+    glBufferData(GL_UNIFORM_BUFFER, sizeof uniforms, &uniforms, GL_STREAM_DRAW);
+
+    for (int i = 0; i < 4; i++)
+        moved = moved || !glm_vec4_eqv(uniforms.light[i], renderer->shadow_matrix[i]);
+    glm_mat4_copy(uniforms.light, renderer->shadow_matrix);
+    if (moved)
+        draw_shadows(renderer, frame->pose->scene->header->shadows);
+}
+
+void renderer_draw(renderer_t *renderer, const frame_t *frame, GLuint framebuffer, int width,
+                   int height)
+{
+    static const float empty[3] = {0.075F, 0.09F, 0.125F};
+    glEnable(GL_DEPTH_TEST);
+    glDepthFunc(GL_LEQUAL);
+    glDepthMask(true);
+    glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+    if (frame)
+        prepare(renderer, frame, width, height);
+
+    const float *background = frame ? frame->pose->scene->header->background : empty;
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glViewport(0, 0, width, height);
+    glClearColor(background[0], background[1], background[2], 1);
+    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    for (size_t i = 0; frame && i < BUFFER_COUNT(&renderer->list.runs, run_t); i++)
+        draw_run(renderer, &BUFFER_ITEMS(&renderer->list.runs, run_t)[i]);
+}

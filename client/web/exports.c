@@ -1,0 +1,155 @@
+/* The core and the renderer as the page calls them. core.js is the other side of this file.
+ * A page has one viewer. Strings and bytes that the page passes in are freed here. */
+#include <emscripten.h>
+#include <emscripten/html5.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/core/viewer.h"
+#include "client/render/renderer.h"
+
+#define EXPORT EMSCRIPTEN_KEEPALIVE
+
+/* In imports.js. */
+void page_connect(void *unused);
+void page_disconnect(void *unused);
+void page_send(void *unused, const char *text, size_t size);
+void page_fetch(void *unused, const char *asset);
+void page_forget(void *unused, const char *asset);
+void page_upload(void *unused, const char *asset);
+
+static struct {
+    viewer_t *viewer;
+    const frame_t *frame;
+    EMSCRIPTEN_WEBGL_CONTEXT_HANDLE context;
+    renderer_t *renderer;
+    char log[GL_LOG_BYTES];
+    uint32_t drawn_serial;
+} page;
+
+EXPORT void web_start(char *key, bool display, uint32_t seed)
+{
+    host_t host = {NULL, page_connect, page_disconnect, page_send, page_fetch, page_forget};
+    page.viewer = viewer_create(&host, &(viewer_options_t){key, display, seed});
+    free(key);
+}
+
+/* Call while the context is lost: its objects are gone, and only our records of them remain. */
+EXPORT void web_drop_graphics(void)
+{
+    renderer_destroy(page.renderer);
+    page.renderer = NULL;
+    emscripten_webgl_destroy_context(page.context);
+}
+
+/* Adopts the WebGL2 context that the canvas already has. Returns why not, or NULL. */
+EXPORT const char *web_start_graphics(void)
+{
+    EmscriptenWebGLContextAttributes attributes = {.majorVersion = 2};
+    page.context = emscripten_webgl_create_context("canvas", &attributes);
+    emscripten_webgl_make_context_current(page.context);
+    page.renderer = renderer_create((image_source_t){page_upload, NULL}, page.log);
+    return page.renderer ? NULL : page.log;
+}
+
+/* Draws the present picture, if it is new or `forced`. Returns the scene's serial: 0 for none. */
+EXPORT uint32_t web_draw(int width, int height, bool forced, double now_s)
+{
+    const frame_t *frame = page.frame = viewer_frame(page.viewer, now_s);
+    uint32_t serial = frame ? frame->serial : 0;
+    if (page.renderer && (forced || serial != page.drawn_serial))
+        renderer_draw(page.renderer, frame, 0, width, height);
+    page.drawn_serial = serial;
+    return frame ? frame->scene_serial : 0;
+}
+
+/* A channel's value in the last frame. */
+EXPORT double web_value(uint32_t channel)
+{
+    return page.frame && channel < CHANNEL_MAX ? page.frame->values[channel] : NAN;
+}
+
+EXPORT double web_tick(double now_s)
+{
+    return viewer_tick(page.viewer, now_s);
+}
+
+EXPORT void web_opened(double now_s)
+{
+    viewer_opened(page.viewer, now_s);
+}
+
+EXPORT void web_closed(double now_s)
+{
+    viewer_closed(page.viewer, now_s);
+}
+
+EXPORT void web_receive(json_t *message, double now_s)
+{
+    viewer_receive(page.viewer, message, now_s);
+    json_free(message);
+}
+
+/* NULL bytes mean that the download failed. */
+EXPORT void web_fetched(char *asset, void *bytes, size_t size, double now_s)
+{
+    if (bytes)
+        viewer_fetched(page.viewer, asset, bytes, size);
+    else
+        viewer_fetch_failed(page.viewer, asset, now_s);
+    free(bytes);
+    free(asset);
+}
+
+EXPORT void web_wake(double now_s)
+{
+    viewer_wake(page.viewer, now_s);
+}
+
+/* `amount` is a wheel's notches, a setting's value, or whether a key or button is down. */
+EXPORT bool web_input(input_kind_t kind, char *name, double amount, uint32_t chord, double now_s)
+{
+    input_t input = {
+        .kind = kind, .down = amount != 0, .chord = chord, .dy = amount, .value = amount};
+    if (name && strlen(name) < sizeof input.name)
+        memcpy(input.name, name, strlen(name));
+    free(name);
+    return viewer_input(page.viewer, &input, now_s);
+}
+
+EXPORT void web_pointer(pointer_phase_t phase, int id, double x, double y, uint32_t chord,
+                        double now_s)
+{
+    viewer_pointer(page.viewer, &(pointer_t){phase, id, x, y, chord}, now_s);
+}
+
+EXPORT void web_choose_lesson(size_t index)
+{
+    viewer_choose_lesson(page.viewer, index);
+}
+
+EXPORT viewer_status_t web_status(void)
+{
+    return viewer_status(page.viewer);
+}
+
+EXPORT bool web_is_presenter(void)
+{
+    return viewer_is_presenter(page.viewer);
+}
+
+EXPORT const char *web_text(slot_t slot, bool projected, double now_s)
+{
+    return viewer_text(page.viewer, slot, projected, now_s);
+}
+
+EXPORT void web_toggle_help(void)
+{
+    viewer_toggle_help(page.viewer);
+}
+
+EXPORT const char *web_describe(void)
+{
+    return viewer_describe(page.viewer);
+}

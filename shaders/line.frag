@@ -1,0 +1,8 @@
+centroid in vec4 color;
+
+out vec4 pixel;
+
+void main()
+{
+    pixel = color;
+}

@@ -1,0 +1,22 @@
+// Comes before every vertex shader: a vertex_t, and the placement_t of its instance.
+
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec2 uv;
+layout(location = 3) in vec4 vertex_color;
+layout(location = 4) in vec4 row_x;
+layout(location = 5) in vec4 row_y;
+layout(location = 6) in vec4 row_z;
+layout(location = 7) in vec4 part_color;
+
+vec4 to_world(vec3 point)
+{
+    vec4 place = vec4(point, 1.0);
+    return vec4(dot(row_x, place), dot(row_y, place), dot(row_z, place), 1.0);
+}
+
+// In sRGB.
+vec4 own_color()
+{
+    return vertex_color * clamp(part_color, 0.0, 1.0);
+}
