@@ -1,0 +1,34 @@
+#!/bin/sh
+# Usage: install-packages.sh build|test
+# Installs the Debian packages that are missing for building, or for building and testing.
+set -eu
+
+packages="gcc libc6-dev pkgconf libwebsockets-dev libssl-dev libcjson-dev libcglm-dev
+    libqrencode-dev zlib1g-dev libsdl2-dev libsdl2-image-dev libpango1.0-dev libgl1-mesa-dri
+    libegl1 python3-glad emscripten esbuild fonts-dejavu-core libpng-dev libturbojpeg0-dev
+    libexif-dev libstb-dev"
+if [ "$1" = test ]; then
+    packages="$packages libcmocka-dev clang-format clang-tidy chromium xvfb xdotool x11-apps
+        openbox imagemagick zbar-tools curl"
+    # Other builds of Node bring their own npm, which Debian's would displace.
+    command -v npm >/dev/null || packages="$packages npm"
+fi
+
+if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian. Be sure to have the equivalents of:" $packages
+    exit 0
+fi
+
+missing=
+for package in $packages; do
+    dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null |
+        grep -qx installed || missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+sudo=
+[ "$(id -u)" = 0 ] || sudo=sudo
+echo "Scenecast needs Debian packages that are missing. Installing${sudo:+, with sudo}:"
+echo " $missing" | fold -s
+$sudo apt-get update
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $missing
