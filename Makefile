@@ -15,6 +15,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wno-missing
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DCGLM_ALL_UNALIGNED -fno-math-errno -fno-trapping-math -I.
 
 SERVER_PACKAGES := libwebsockets libcjson libqrencode libcrypto zlib
+IMPORT_PACKAGES := assimp libcjson libcrypto libexif libwebp stb zlib
 VIEW_PACKAGES := libwebsockets libcjson zlib sdl2 SDL2_image pangocairo
 system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
 libraries = $(shell pkg-config --libs $(1)) -lm -pthread
@@ -26,13 +27,14 @@ objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
 COMMON := $(call sources,common)
 SERVER := $(filter-out server/import/%,$(call sources,server))
+IMPORT := $(call sources,server/import) $(addprefix server/files/,asset.c bundle.c fingerprint.c)
 CORE := $(call sources,client/core)
 RENDER := $(call sources,client/render)
 NATIVE := $(call sources,client/native)
 LESSONS := $(sort $(wildcard scenes/*.json))
 
 .PHONY: all run clean
-all: $(BUILD)/scenecast $(BUILD)/scenecast-view
+all: $(BUILD)/scenecast $(BUILD)/scenecast-view $(BUILD)/scenecast-import
 
 run:
 	@tools/install-packages.sh build
@@ -45,11 +47,17 @@ clean:
 # ---- Native programs
 
 $(BUILD)/scenecast: $(call objects,native,$(COMMON) $(SERVER) $(BUILD)/lessons.c $(BUILD)/page.c)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries,$(SERVER_PACKAGES))
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries,$(SERVER_PACKAGES))
 
 $(BUILD)/scenecast-view: $(call objects,native,$(COMMON) $(CORE) $(RENDER) $(NATIVE) \
 		$(BUILD)/shaders.c $(BUILD)/glad/src/gl.c)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries,$(VIEW_PACKAGES))
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries,$(VIEW_PACKAGES))
+
+$(BUILD)/scenecast-import: $(call objects,native,$(COMMON) $(IMPORT))
+	@echo "LINK $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries,$(IMPORT_PACKAGES)) -lmeshoptimizer
 
 $(BUILD)/native/%.o: %.c Makefile
 	@mkdir -p $(@D)

@@ -1,0 +1,11 @@
+/* Writes the geometry that common/model/geometry.h describes. */
+#ifndef SERVER_IMPORT_ENCODE_H
+#define SERVER_IMPORT_ENCODE_H
+
+#include "common/model/geometry.h"
+
+/* Replaces `out` with the meshes, gzipped. Their vertices must be in order of first use. A `light`
+ * version is only as precise as a phone's screen can show. */
+void geometry_encode(const model_mesh_t *meshes, size_t count, bool light, buffer_t *out);
+
+#endif

@@ -1,0 +1,15 @@
+/* Looks a model file over before Assimp does, which for a file that is cut short or wrongly named
+ * gives a message that misleads, or none at all. */
+#ifndef SERVER_IMPORT_SNIFF_H
+#define SERVER_IMPORT_SNIFF_H
+
+#include "common/base/buffer.h"
+#include "common/base/failure.h"
+#include "server/files/model_format.h"
+
+/* May trim from the file what Assimp would trip over. */
+bool sniff_model(buffer_t *file, model_format_t named, failure_t *err);
+
+void strip_byte_order_mark(buffer_t *file);
+
+#endif
