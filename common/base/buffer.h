@@ -27,8 +27,9 @@ void *buffer_extend(buffer_t *buffer, size_t size);
 void buffer_append(buffer_t *buffer, const void *bytes, size_t size);
 void buffer_append_text(buffer_t *buffer, const char *text);
 
-/* A finite number in JSON's syntax, to at most `digits` (1 to 15) significant digits. This is
- * several times faster than printf, which it also keeps out of the browser's download. */
+/* A finite number in JSON's syntax, to `digits` (1 to 15) significant digits, or to the nearest
+ * whole number if that has more. This is several times faster than printf, which it also keeps out
+ * of the browser's download. */
 void buffer_append_number(buffer_t *buffer, double value, int digits);
 
 /* The contents as a C string. */
