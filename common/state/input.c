@@ -87,6 +87,7 @@ static void fire(edit_t *edit, uint32_t index, double times)
 
 static void zoom(edit_t *edit, double factor)
 {
+    factor = maths_min(factor, CHANNEL_UNBOUNDED); /* infinity would be ignored, not clamped */
     set(edit, CHANNEL_DISTANCE, edit->values[CHANNEL_DISTANCE] * factor);
     if (edit->values[CHANNEL_SIZE] > 0)
         set(edit, CHANNEL_SIZE, edit->values[CHANNEL_SIZE] * factor);
