@@ -69,10 +69,10 @@ void protocol_write_move(const state_t *state, const int digits[CHANNEL_MAX], bu
     json_end_object(out);
 }
 
-/* Reads up to `count` numbers and moves the cursor past them. */
-static bool read_numbers(const json_t **cursor, double *numbers, int count)
+/* Reads from two to `most` numbers, and moves the cursor past them. */
+static bool read_numbers(const json_t **cursor, double *numbers, int most)
 {
-    for (int i = 0; *cursor && i < count; i++, *cursor = json_next(*cursor)) {
+    for (int i = 0; i < 2 || (*cursor && i < most); i++, *cursor = json_next(*cursor)) {
         numbers[i] = json_number(*cursor);
         if (!isfinite(numbers[i]))
             return false;
@@ -82,7 +82,8 @@ static bool read_numbers(const json_t **cursor, double *numbers, int count)
 
 static course_t *place_course(state_t *state, const double fields[FIELD_COUNT])
 {
-    if (fields[CHANNEL] < 0 || fields[CHANNEL] >= CHANNEL_MAX || fields[GLIDE_MS] < 0)
+    if (fields[CHANNEL] < 0 || fields[CHANNEL] >= CHANNEL_MAX ||
+        fields[CHANNEL] != floor(fields[CHANNEL]) || fields[GLIDE_MS] < 0)
         return NULL;
     uint32_t channel = (uint32_t)fields[CHANNEL];
     course_t *course = &state->courses[channel];
@@ -104,7 +105,7 @@ static bool read_move(const json_t *cursor, state_t *state)
 
 static bool read_course(const json_t *cursor, state_t *state)
 {
-    double fields[FIELD_COUNT] = {[CHANNEL] = -1};
+    double fields[FIELD_COUNT] = {0};
     course_t *course =
         read_numbers(&cursor, fields, FIELD_COUNT) ? place_course(state, fields) : NULL;
     if (!course)
