@@ -10,6 +10,7 @@
 void server_clock_doubt(server_clock_t *clock)
 {
     clock->samples = 0;
+    clock->steady = false;
 }
 
 void server_clock_sample(server_clock_t *clock, double sent_s, double server_s, double received_s)
@@ -18,7 +19,7 @@ void server_clock_sample(server_clock_t *clock, double sent_s, double server_s, 
     double loosening = DRIFT * (received_s - clock->updated_s);
     double low = maths_max(server_s - received_s, clock->low - loosening);
     double high = maths_min(server_s - sent_s, clock->high + loosening);
-    /* Bounds that cross mean that one of the clocks has slept. */
+    /* Bounds that cross mean that one of the clocks has slept, or drifts faster than most. */
     if (low > high + 2 * RESOLUTION_S)
         clock->samples = 0;
 
@@ -29,11 +30,11 @@ void server_clock_sample(server_clock_t *clock, double sent_s, double server_s, 
     /* One slow probe is no reason to leave an offset that it does not contradict. */
     bool contradicted = in_use < clock->low || in_use > clock->high;
     bool step =
-        !clock->known ||
-        (contradicted && (server_clock_is_settling(clock) || fabs(estimate - in_use) > STEP_S));
+        !clock->known || (contradicted && (!clock->steady || fabs(estimate - in_use) > STEP_S));
     clock->offset = step ? estimate : in_use;
     clock->updated_s = received_s;
     clock->known = true;
+    clock->steady |= !server_clock_is_settling(clock);
 }
 
 bool server_clock_is_settling(const server_clock_t *clock)

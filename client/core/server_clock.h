@@ -13,6 +13,7 @@ enum { SERVER_CLOCK_BURST = 32 };
 /* All zeroes knows nothing. Offsets are the server's time minus ours. */
 typedef struct {
     bool known;
+    bool steady;      /* a burst has ended since it was last doubted, so small errors are slewed */
     unsigned samples; /* since the bounds were last dropped */
     double low, high;
     double offset; /* in use at updated_s; from then on it slews to the estimate */
