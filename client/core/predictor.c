@@ -68,9 +68,10 @@ double predictor_flush(predictor_t *predictor, const connection_t *connection, d
     size_t count = count_of(predictor);
     if (predictor->sent_count == count)
         return INFINITY;
-    double wait_s = predictor->sent_s + STREAM_INTERVAL_S - server_s;
-    if (wait_s > 0 && wait_s <= STREAM_INTERVAL_S && is_stream(&items(predictor)[count - 1].input))
-        return wait_s;
+    double since_s = server_s - predictor->sent_s; /* negative if the clock has stepped back */
+    if (since_s >= 0 && since_s < STREAM_INTERVAL_S &&
+        is_stream(&items(predictor)[count - 1].input))
+        return STREAM_INTERVAL_S - since_s;
 
     for (; predictor->sent_count < count; predictor->sent_count++) {
         pending_t *pending = &items(predictor)[predictor->sent_count];
