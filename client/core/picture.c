@@ -43,7 +43,7 @@ void picture_end_blend(viewer_t *viewer, const blend_t *blend)
     for (uint32_t i = 0; i < scene->channel_count; i++) {
         double residual = channel_difference(&scene->channels[i], values[i], blend->values[i]);
         bool cut = i == CHANNEL_TIME ? fabs(residual) > LONGEST_TIME_BLEND_S
-                                     : i < CHANNEL_THETA || i == CHANNEL_ORTHOGRAPHIC;
+                                     : !state_can_glide(i, blend->values[i], values[i]);
         viewer->residuals[i] = cut || !isfinite(residual) ? 0 : residual;
     }
     viewer->residuals_s = blend->now_s;

@@ -60,7 +60,7 @@ static double value_at(const timeline_t *timeline, const scene_t *scene, uint32_
         channel, at_s < course->at_s ? course->value : course_value(course, at_s, scene_time));
 
     const course_t *next = course + 1;
-    if (next < end) {
+    if (next < end && state_can_glide(index, value, next->value)) {
         double begin_s = maths_max(next->at_s - next->glide_s, course->at_s);
         double share = at_s > begin_s ? (at_s - begin_s) / (next->at_s - begin_s) : 0;
         value =

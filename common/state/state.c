@@ -9,6 +9,13 @@ double course_value(const course_t *course, double now_s, double scene_time)
            drift * (scene_time - course->anchor);
 }
 
+bool state_can_glide(uint32_t channel, double from, double to)
+{
+    if (channel == CHANNEL_SIZE)
+        return from != 0 && to != 0; /* 0 is not small, but automatic */
+    return channel >= CHANNEL_THETA && channel != CHANNEL_ORTHOGRAPHIC;
+}
+
 static double scene_time_at(const state_t *state, double now_s)
 {
     return course_value(&state->courses[CHANNEL_TIME], now_s, 0);

@@ -28,6 +28,9 @@ typedef struct {
 /* Before the channel's range is applied. */
 double course_value(const course_t *course, double now_s, double scene_time);
 
+/* Whether the values between two of a channel's mean anything, so that a screen may show them. */
+bool state_can_glide(uint32_t channel, double from, double to);
+
 /* The scene's initial values, with the clock running from 0. Every channel is marked changed. */
 void state_init(state_t *state, const scene_t *scene, double now_s);
 
