@@ -50,12 +50,17 @@ const buffer_t *library_want(library_t *library, const char *name)
     return entry->ready ? &entry->bytes : NULL;
 }
 
-void library_sweep(library_t *library)
+void library_begin_sweep(library_t *library)
+{
+    FOR_EACH_ENTRY (entry, library)
+        entry->wanted = false;
+}
+
+void library_end_sweep(library_t *library)
 {
     size_t kept = 0;
     FOR_EACH_ENTRY (entry, library) {
         if (entry->wanted) {
-            entry->wanted = false;
             BUFFER_ITEMS(&library->entries, entry_t)[kept++] = *entry;
         } else {
             library->host->forget(library->host->context, entry->name);

@@ -17,8 +17,9 @@ void library_free(library_t *library);
  * the next call. A name that no asset could have is never fetched. */
 const buffer_t *library_want(library_t *library, const char *name);
 
-/* Forgets every asset that nobody has wanted since the last sweep. */
-void library_sweep(library_t *library);
+/* Together, these forget every asset that is not wanted between the two calls. */
+void library_begin_sweep(library_t *library);
+void library_end_sweep(library_t *library);
 
 void library_fetched(library_t *library, const char *name, const void *bytes, size_t size);
 void library_fetch_failed(library_t *library, const char *name, double now_s);

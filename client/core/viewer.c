@@ -55,6 +55,13 @@ double viewer_server_time(const viewer_t *viewer, double now_s)
     return clock->known ? server_clock_now(clock, now_s) : NAN;
 }
 
+static void forget_other_assets(viewer_t *viewer)
+{
+    library_begin_sweep(&viewer->library);
+    stage_prepare(viewer->shown, &viewer->library);
+    library_end_sweep(&viewer->library);
+}
+
 static void show_if_ready(viewer_t *viewer, double now_s)
 {
     if (!viewer->coming || !stage_prepare(viewer->coming, &viewer->library) ||
@@ -71,10 +78,7 @@ static void show_if_ready(viewer_t *viewer, double now_s)
     viewer->frame.scene_serial++;
     memset(viewer->residuals, 0, sizeof viewer->residuals);
     predictor_reset(&viewer->predictor);
-
-    library_sweep(&viewer->library); /* clears the marks that abandoned stages left */
-    stage_prepare(viewer->shown, &viewer->library);
-    library_sweep(&viewer->library);
+    forget_other_assets(viewer);
 }
 
 static void fall_out_of_step(viewer_t *viewer, double now_s)
@@ -101,9 +105,9 @@ double viewer_tick(viewer_t *viewer, double now_s)
         fall_out_of_step(viewer, now_s);
         return due_s;
     }
-    show_if_ready(viewer, now_s);
     double wait_s =
         predictor_flush(&viewer->predictor, &viewer->connection, viewer_server_time(viewer, now_s));
+    show_if_ready(viewer, now_s);
     return maths_min(maths_min(due_s, now_s + wait_s), library_tick(&viewer->library, now_s));
 }
 
@@ -133,26 +137,44 @@ void viewer_fetch_failed(viewer_t *viewer, const char *asset, double now_s)
     library_fetch_failed(&viewer->library, asset, now_s);
 }
 
-static void receive_courses(viewer_t *viewer, const json_t *message, double now_s)
+/* Decides which stage a `state` message, and whatever follows it, is for. */
+static void choose_stage(viewer_t *viewer, const json_t *state, double now_s)
 {
     double epoch = viewer->connection.epoch;
-    bool whole = json_is_text(json_get(message, "type"), "state");
-    if (whole && !stage_matches(viewer->coming, message, epoch)) {
-        stage_destroy(viewer->coming);
-        viewer->coming =
-            stage_matches(viewer->shown, message, epoch) ? NULL : stage_create(message, epoch);
-    }
-    if (viewer->coming) {
-        stage_receive(viewer->coming, message);
-    } else if (viewer->shown && (whole || viewer->in_step)) {
-        blend_t blend;
-        picture_begin_blend(viewer, now_s, &blend);
-        stage_receive(viewer->shown, message);
-        predictor_acknowledge(&viewer->predictor, viewer->shown->scene,
-                              json_number(json_get(message, "ack")));
-        picture_end_blend(viewer, &blend);
+    if (stage_matches(viewer->coming, state, epoch))
+        return;
+    bool interrupted = viewer->coming || !viewer->in_step;
+    stage_destroy(viewer->coming);
+    viewer->coming = NULL;
+    if (stage_matches(viewer->shown, state, epoch)) {
         viewer->in_step = true;
+        if (interrupted)
+            forget_other_assets(viewer);
+        return;
     }
+    viewer->coming = stage_create(state, epoch);
+    /* A press on its way will land in the new scene, and no release is sent while that loads. */
+    if (predictor_is_busy(&viewer->predictor))
+        predictor_add(&viewer->predictor, &(input_t){.kind = INPUT_BLUR},
+                      viewer_server_time(viewer, now_s));
+}
+
+static void receive_courses(viewer_t *viewer, const json_t *message, double now_s)
+{
+    if (json_is_text(json_get(message, "type"), "state"))
+        choose_stage(viewer, message, now_s);
+    if (viewer->coming)
+        stage_receive(viewer->coming, message);
+    if (!viewer->shown || !viewer->in_step)
+        return;
+
+    blend_t blend;
+    picture_begin_blend(viewer, now_s, &blend);
+    if (!viewer->coming)
+        stage_receive(viewer->shown, message);
+    predictor_acknowledge(&viewer->predictor, viewer->shown->scene,
+                          json_number(json_get(message, "ack")));
+    picture_end_blend(viewer, &blend);
 }
 
 static void receive_welcome(viewer_t *viewer, const json_t *message)
