@@ -1,0 +1,322 @@
+#include "tests/unit/hall.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/host/gzip.h"
+#include "tests/unit/fixture.h"
+
+#define KEY "0123456789abcdef0123456789abcdef"
+
+enum { FRAME_MS = 16 };
+
+typedef enum { PACKET_OPEN, PACKET_TEXT, PACKET_PING, PACKET_CLOSE } packet_kind_t;
+
+typedef struct packet {
+    STAILQ_ENTRY(packet) link;
+    packet_kind_t kind;
+    unsigned socket;
+    double due_s;
+    buffer_t text;
+} packet_t;
+
+static double true_time(const hall_t *hall)
+{
+    return (double)hall->now_ms / 1000;
+}
+
+double hall_server_time(const hall_t *hall)
+{
+    return true_time(hall) + hall->clock_offset_s;
+}
+
+double screen_time(const screen_t *screen)
+{
+    return true_time(screen->hall) + screen->clock_offset_s;
+}
+
+/* ---- The network. Like TCP, a wire keeps its order and loses nothing. */
+
+static packet_t *post(screen_t *screen, wire_t *wire, packet_kind_t kind)
+{
+    hall_t *hall = screen->hall;
+    packet_t *packet = memory_alloc(1, sizeof *packet);
+    packet->kind = kind;
+    packet->socket = wire == &screen->up ? screen->socket : screen->session_socket;
+    packet->due_s =
+        true_time(hall) + screen->delay_s + dice_between(&hall->dice, 0, screen->jitter_s);
+    STAILQ_INSERT_TAIL(wire, packet, link);
+    return packet;
+}
+
+typedef void arrival_fn(screen_t *screen, const packet_t *packet);
+
+/* With no `arrive`, throws everything away. */
+static void deliver(screen_t *screen, wire_t *wire, arrival_fn *arrive)
+{
+    packet_t *packet;
+    while ((packet = STAILQ_FIRST(wire)) && (!arrive || packet->due_s <= true_time(screen->hall))) {
+        STAILQ_REMOVE_HEAD(wire, link);
+        if (arrive)
+            arrive(screen, packet);
+        buffer_free(&packet->text);
+        free(packet);
+    }
+}
+
+/* ---- The server's end */
+
+static void wake(void *connection)
+{
+    screen_t *screen = connection;
+    screen->woken = true;
+}
+
+void screen_drop(screen_t *screen)
+{
+    if (screen->session)
+        session_close(screen->session, hall_server_time(screen->hall));
+    screen->session = NULL;
+    screen->hall->due_s = -INFINITY;
+    post(screen, &screen->down, PACKET_CLOSE);
+}
+
+static void arrive_at_server(screen_t *screen, const packet_t *packet)
+{
+    hall_t *hall = screen->hall;
+    hall->due_s = -INFINITY;
+    if (packet->kind == PACKET_OPEN) {
+        screen->session_socket = packet->socket;
+        screen->session = hall->room ? session_open(hall->room, wake, screen) : NULL;
+        post(screen, &screen->down, hall->room ? PACKET_OPEN : PACKET_CLOSE);
+    } else if (!screen->session) {
+        return;
+    } else if (packet->kind == PACKET_TEXT) {
+        session_receive(screen->session, packet->text.data, packet->text.size,
+                        hall_server_time(hall));
+    } else if (packet->kind == PACKET_PING) {
+        session_receive_pong(screen->session, hall_server_time(hall));
+    } else {
+        screen_drop(screen);
+    }
+}
+
+static void write_session(screen_t *screen)
+{
+    while (screen->session && screen->woken && !screen->cut_off) {
+        screen->woken = false;
+        screen->hall->due_s = -INFINITY;
+        output_t output = session_next(screen->session, hall_server_time(screen->hall));
+        assert_int_not_equal(output.kind, OUTPUT_CLOSE);
+        if (output.kind == OUTPUT_PING)
+            post(screen, &screen->down, PACKET_PING);
+        if (output.kind == OUTPUT_TEXT)
+            buffer_append(&post(screen, &screen->down, PACKET_TEXT)->text, output.text,
+                          output.size);
+    }
+}
+
+static void run_server(hall_t *hall)
+{
+    do {
+        if (hall->room && hall_server_time(hall) >= hall->due_s)
+            hall->due_s = room_tick(hall->room, hall_server_time(hall));
+        for (size_t i = 0; i < hall->screen_count; i++)
+            write_session(&hall->screens[i]);
+    } while (hall->room && hall_server_time(hall) >= hall->due_s);
+}
+
+/* ---- A viewer's end */
+
+static void host_connect(void *context)
+{
+    screen_t *screen = context;
+    screen->socket++;
+    post(screen, &screen->up, PACKET_OPEN);
+}
+
+static void host_disconnect(void *context)
+{
+    screen_t *screen = context;
+    post(screen, &screen->up, PACKET_CLOSE);
+    screen->socket++;
+}
+
+static void host_send(void *context, const char *text, size_t size)
+{
+    screen_t *screen = context;
+    screen->sent_count++;
+    buffer_append(&post(screen, &screen->up, PACKET_TEXT)->text, text, size);
+}
+
+static void host_fetch(void *context, const char *asset)
+{
+    screen_t *screen = context;
+    packet_t *request = post(screen, &screen->downloads, PACKET_TEXT);
+    request->due_s += screen->delay_s;
+    buffer_append_text(&request->text, asset);
+    screen->fetch_count++;
+}
+
+static void host_forget(void *context, const char *asset)
+{
+    (void)context;
+    (void)asset;
+}
+
+static void arrive_at_viewer(screen_t *screen, const packet_t *packet)
+{
+    if (packet->socket != screen->socket)
+        return;
+    screen->due_s = -INFINITY;
+    if (packet->kind == PACKET_OPEN) {
+        viewer_opened(screen->viewer, screen_time(screen));
+    } else if (packet->kind == PACKET_TEXT) {
+        json_t *message = fixture_parse(&packet->text);
+        viewer_receive(screen->viewer, message, screen_time(screen));
+        json_free(message);
+    } else if (packet->kind == PACKET_PING) {
+        post(screen, &screen->up, PACKET_PING);
+    } else {
+        screen->socket++;
+        viewer_closed(screen->viewer, screen_time(screen));
+    }
+}
+
+static void finish_download(screen_t *screen, const packet_t *request)
+{
+    const char *name = buffer_text(&request->text);
+    const asset_t *asset = screen->hall->room ? room_find_asset(screen->hall->room, name) : NULL;
+    buffer_t bytes = {0};
+    if (asset && gzip_expand(asset->bytes.data, asset->bytes.size, 1 << 20, &bytes))
+        viewer_fetched(screen->viewer, name, bytes.data, bytes.size);
+    else
+        viewer_fetch_failed(screen->viewer, name, screen_time(screen));
+    buffer_free(&bytes);
+    screen->due_s = -INFINITY;
+}
+
+static void run_screen(screen_t *screen)
+{
+    if (!screen->cut_off) {
+        deliver(screen, &screen->down, arrive_at_viewer);
+        deliver(screen, &screen->downloads, finish_download);
+        deliver(screen, &screen->up, arrive_at_server);
+    }
+    if (screen_time(screen) >= screen->due_s)
+        screen->due_s = viewer_tick(screen->viewer, screen_time(screen));
+    if (screen->hall->now_ms % FRAME_MS == 0)
+        viewer_frame(screen->viewer, screen_time(screen));
+}
+
+double screen_value(screen_t *screen, uint32_t channel)
+{
+    const frame_t *frame = viewer_frame(screen->viewer, screen_time(screen));
+    return frame ? frame->values[channel] : NAN;
+}
+
+const char *screen_text(screen_t *screen, slot_t slot)
+{
+    return viewer_text(screen->viewer, slot, false, screen_time(screen));
+}
+
+bool screen_input(screen_t *screen, input_t input)
+{
+    bool meant = viewer_input(screen->viewer, &input, screen_time(screen));
+    screen->due_s = viewer_tick(screen->viewer, screen_time(screen));
+    return meant;
+}
+
+/* ---- The hall */
+
+screen_t *hall_add_screen(hall_t *hall, screen_kind_t kind, double delay_s, double jitter_s)
+{
+    assert_true(hall->screen_count < HALL_MAX_SCREENS);
+    screen_t *screen = &hall->screens[hall->screen_count++];
+    *screen = (screen_t){.hall = hall, .delay_s = delay_s, .jitter_s = jitter_s};
+    screen->clock_offset_s = dice_between(&hall->dice, 0, 1e5);
+    STAILQ_INIT(&screen->up);
+    STAILQ_INIT(&screen->down);
+    STAILQ_INIT(&screen->downloads);
+
+    host_t host = {screen, host_connect, host_disconnect, host_send, host_fetch, host_forget};
+    viewer_options_t options = {
+        .key = kind == SCREEN_PRESENTER ? KEY : NULL,
+        .display = kind == SCREEN_DISPLAY,
+        .seed = dice_below(&hall->dice, UINT32_MAX),
+    };
+    screen->viewer = viewer_create(&host, &options);
+    return screen;
+}
+
+void hall_start_server(hall_t *hall, show_t *show)
+{
+    hall->clock_offset_s = dice_between(&hall->dice, 0, 1) - true_time(hall);
+    hall->room = room_create(show, &(pass_t){.key = KEY}, ++hall->epoch, hall_server_time(hall));
+    hall->due_s = -INFINITY;
+}
+
+void hall_stop_server(hall_t *hall)
+{
+    for (size_t i = 0; i < hall->screen_count; i++)
+        screen_drop(&hall->screens[i]);
+    if (hall->room)
+        room_destroy(hall->room);
+    hall->room = NULL;
+}
+
+hall_t *hall_create(show_t *show, uint64_t seed)
+{
+    hall_t *hall = memory_alloc(1, sizeof *hall);
+    hall->dice = (dice_t){seed << 32};
+    hall_start_server(hall, show);
+    return hall;
+}
+
+void hall_destroy(hall_t *hall)
+{
+    hall_stop_server(hall);
+    for (screen_t *screen = hall->screens; screen < hall->screens + hall->screen_count; screen++) {
+        deliver(screen, &screen->up, NULL);
+        deliver(screen, &screen->down, NULL);
+        deliver(screen, &screen->downloads, NULL);
+        viewer_destroy(screen->viewer);
+    }
+    free(hall);
+}
+
+void hall_reload(hall_t *hall, show_t *show)
+{
+    room_reload(hall->room, show, NULL, hall_server_time(hall));
+    hall->due_s = -INFINITY;
+}
+
+bool hall_command(hall_t *hall, const char *message)
+{
+    failure_t err;
+    char *text = fixture_text(message);
+    bool applied = room_command(hall->room, text, strlen(text), hall_server_time(hall), &err);
+    free(text);
+    hall->due_s = -INFINITY;
+    return applied;
+}
+
+void hall_run(hall_t *hall, double seconds)
+{
+    run_server(hall);
+    for (long ms = lround(seconds * 1000); ms > 0; ms--) {
+        hall->now_ms++;
+        for (size_t i = 0; i < hall->screen_count; i++)
+            run_screen(&hall->screens[i]);
+        run_server(hall);
+    }
+}
+
+json_t *hall_report(hall_t *hall)
+{
+    buffer_t text = {0};
+    room_report(hall->room, hall_server_time(hall), &text);
+    json_t *report = fixture_parse(&text);
+    buffer_free(&text);
+    return report;
+}

@@ -1,0 +1,78 @@
+/* A lecture hall in memory: a real room and real viewer cores, joined by a made-up network, each
+ * on a made-up clock of its own. Nothing is called more often than it asks to be. */
+#ifndef TESTS_UNIT_HALL_H
+#define TESTS_UNIT_HALL_H
+
+#include <sys/queue.h>
+
+#include "client/core/viewer.h"
+#include "server/room/room.h"
+#include "tests/unit/unit.h"
+
+enum { HALL_MAX_SCREENS = 8 };
+
+typedef enum { SCREEN_AUDIENCE, SCREEN_DISPLAY, SCREEN_PRESENTER } screen_kind_t;
+
+typedef STAILQ_HEAD(wire, packet) wire_t;
+typedef struct hall hall_t;
+
+typedef struct {
+    viewer_t *viewer;
+    double delay_s, jitter_s; /* each way takes the delay, plus up to the jitter */
+    bool cut_off;             /* nothing arrives, and neither end is told */
+    double clock_offset_s;
+    int sent_count, fetch_count;
+
+    hall_t *hall;
+    wire_t up, down, downloads;
+    double due_s;
+    unsigned socket; /* the viewer's present one */
+    session_t *session;
+    unsigned session_socket;
+    bool woken;
+} screen_t;
+
+struct hall {
+    room_t *room; /* NULL while the server is down */
+    double clock_offset_s;
+    double due_s;
+    uint32_t epoch;
+
+    screen_t screens[HALL_MAX_SCREENS];
+    size_t screen_count;
+    long now_ms;
+    dice_t dice;
+};
+
+/* Takes over the show, and starts the server. */
+hall_t *hall_create(show_t *show, uint64_t seed);
+void hall_destroy(hall_t *hall);
+
+/* A server that starts has a new epoch, and a clock that begins again. */
+void hall_start_server(hall_t *hall, show_t *show);
+void hall_stop_server(hall_t *hall);
+
+void hall_reload(hall_t *hall, show_t *show);
+
+/* As if posted with the key; ' stands for ". Returns whether it was applied. */
+bool hall_command(hall_t *hall, const char *message);
+
+/* Lets time pass. Every screen draws at about 60 Hz. */
+void hall_run(hall_t *hall, double seconds);
+
+double hall_server_time(const hall_t *hall);
+
+/* What `GET api/state` would answer. */
+json_t *hall_report(hall_t *hall);
+
+screen_t *hall_add_screen(hall_t *hall, screen_kind_t kind, double delay_s, double jitter_s);
+
+/* Closes the socket, in a way that both ends notice. */
+void screen_drop(screen_t *screen);
+
+double screen_time(const screen_t *screen);
+double screen_value(screen_t *screen, uint32_t channel);
+const char *screen_text(screen_t *screen, slot_t slot);
+bool screen_input(screen_t *screen, input_t input);
+
+#endif
