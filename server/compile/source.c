@@ -15,8 +15,8 @@ static void place_at_offset(const source_t *source, size_t offset, failure_t *me
     size_t column = 1;
     size_t first = offset >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     for (size_t i = first; i < offset; i++) {
-        bool line_ends = text[i] == '\n' || (text[i] == '\r' && source->text[i + 1] != '\n');
-        line += line_ends;
+        bool line_ends = text[i] == '\n' || text[i] == '\r';
+        line += line_ends && !(text[i] == '\n' && i > 0 && text[i - 1] == '\r');
         column = line_ends ? 1 : column + ((text[i] & 0xc0) != 0x80);
     }
     failure_set(message, "%s:%zu:%zu: %s", source->name, line, column, message->message);

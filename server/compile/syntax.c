@@ -86,9 +86,11 @@ static bool clean(char **cursor, failure_t *err)
         size_t filler = *at == '/' || (*at & 0x80) ? filler_length(at) : 0;
         if (filler == SIZE_MAX)
             return fail(err, "this comment has no closing */");
-        if (filler > 0 || (unsigned char)*at <= ' ') {
+        if ((unsigned char)*at <= ' ') /* cJSON takes any control character for a space */
+            filler = 1;
+        if (filler > 0) {
             memset(at, ' ', filler);
-            *cursor += filler ? filler : 1;
+            *cursor += filler;
             continue;
         }
         if (*at == '"' && !pass_string(cursor, err))
@@ -223,7 +225,8 @@ static bool walk_value(walker_t *walker)
         return true;
 
     const char *start = walker->at;
-    if (isdigit((unsigned char)start[*start == '-']))
+    /* cJSON reads -.5, though not .5 */
+    if (isdigit((unsigned char)start[starts_with(start, "-.") ? 2 : *start == '-']))
         walker->at += strspn(start, "0123456789.eE+-");
     else if (starts_with(start, "true") || starts_with(start, "null"))
         walker->at += 4;
