@@ -21,6 +21,11 @@ static expr_t build_if(graph_t *graph, const expr_t *arguments)
     return expr_binary(graph, OP_ADD, first, expr_binary(graph, OP_WHEN, otherwise, arguments[2]));
 }
 
+/* Rounds an estimate where the whole number, between `before` and `after`, gives x back.
+ * Otherwise floor(log10(1000)) would be 2. */
+#define WHOLE_IF_EXACT(estimate, before, after) \
+    "if(" before "round(" estimate ")" after " == x, round(" estimate "), " estimate ")"
+
 const function_t functions[] = {
     {"sin", 1, .build = build_sin},
     {"cos", 1, .build = build_cos},
@@ -44,9 +49,9 @@ const function_t functions[] = {
     {"sinh", 1, .formula = "(exp(x) - exp(-x))/2"},
     {"cosh", 1, .formula = "(exp(x) + exp(-x))/2"},
     {"tanh", 1, .formula = "1 - 2/(exp(2*x) + 1)"},
-    {"log2", 1, .formula = "log(x)/log(2)"},
-    {"log10", 1, .formula = "log(x)/log(10)"},
-    {"cbrt", 1, .formula = "sign(x)*abs(x)^(1/3)"},
+    {"log2", 1, .formula = WHOLE_IF_EXACT("log(x)/log(2)", "2^", "")},
+    {"log10", 1, .formula = WHOLE_IF_EXACT("log(x)/log(10)", "10^", "")},
+    {"cbrt", 1, .formula = WHOLE_IF_EXACT("sign(x)*abs(x)^(1/3)", "", "^3")},
     {"hypot", 2, .formula = "sqrt(x^2 + y^2)"},
     {"ceil", 1, .formula = "-floor(-x)"},
     {"round", 1, .formula = "sign(x)*floor(abs(x) + 0.5)"},
