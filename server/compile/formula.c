@@ -105,6 +105,8 @@ static bool refuse_unexpected(parser_t *parser, const char *expected)
     char name[SCENE_MAX_NAME];
     if (!*at)
         return refuse(parser, at, "expected %s, but the formula ends", expected);
+    if (plain_spelling(at) && !*plain_spelling(at))
+        return refuse(parser, at, "leave out \"°\"; inside sin or cos, write radians(90)");
     if (plain_spelling(at))
         return refuse(parser, at, "write \"%s\" in place of \"%.*s\"", plain_spelling(at), width,
                       at);
@@ -485,6 +487,10 @@ bool scope_define(scope_t *scope, const char *heading, const char *text, failure
             char *argument = named.arguments[named.arity++];
             parser.at = read_name(skip_space(parser.at), argument);
             sound = sound && argument[0];
+            for (unsigned i = 0; sound && i + 1 < named.arity; i++) {
+                if (same_name(named.arguments[i], argument))
+                    return fail(err, "the argument \"%s\" is given twice", argument);
+            }
         } while (named.arity < FUNCTION_MAX_ARGUMENTS && accept(&parser, ","));
         sound = sound && accept(&parser, ")");
     }

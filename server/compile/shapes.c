@@ -261,6 +261,7 @@ static bool read_range(const draft_t *draft, uint32_t which, expr_t *out)
 /* Reads the point and the colour with u and v in scope. */
 static bool read_plot(draft_t *draft)
 {
+    static const char *const names[] = {"u", "v"};
     compiler_t *compiler = draft->compiler;
     plot_t *plot = &draft->look.plot;
     uint32_t variables = draft->shape == SHAPE_SURFACE ? 2 : 1;
@@ -268,11 +269,15 @@ static bool read_plot(draft_t *draft)
     if (!member(draft, NODE_POINT))
         return refuse(compiler, draft->source->object, "this shape needs \"point\": [x, y, z]");
     for (uint32_t i = 0; i < variables; i++) {
+        if (!scope_check_name(&compiler->scope, names[i], compiler->err))
+            return refuse(compiler, member(draft, NODE_POINT),
+                          "this shape has a %s of its own; rename the scene's \"%s\"", names[i],
+                          names[i]);
         if (!read_range(draft, i, &places[i]))
             return false;
     }
     for (uint32_t i = 0; i < variables; i++)
-        scope_push(&compiler->scope, i ? "v" : "u", places[i]);
+        scope_push(&compiler->scope, names[i], places[i]);
     if (!read_formulas(compiler, member(draft, NODE_POINT), 3, plot->point) ||
         !read_tint(draft, plot->color))
         return false;
