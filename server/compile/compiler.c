@@ -84,6 +84,18 @@ bool compiler_emit(compiler_t *compiler, const json_t *owner, const group_t *gro
     return true;
 }
 
+bool compiler_count_work(compiler_t *compiler, const json_t *owner, program_t program,
+                         uint64_t runs)
+{
+    enum { MAX_FRAME_OPERATIONS = 200000000 };
+    compiler->frame_operations += program.count * runs;
+    return compiler->frame_operations <= MAX_FRAME_OPERATIONS ||
+           refuse(
+               compiler, owner,
+               "over all copies and points, the formulas pass the limit of %d operations a frame",
+               MAX_FRAME_OPERATIONS);
+}
+
 /* Refuses a key or word that is none of `known`, with the nearest or else all of them. */
 static bool refuse_unknown(compiler_t *compiler, const json_t *value, const char *typed,
                            keys_t known, long place)

@@ -27,7 +27,7 @@ typedef struct {
     buffer_t code, nodes, parts, bindings, actions;
     intern_t looks, strings, node_names;
     uint32_t id_count;
-    uint64_t plot_points;
+    uint64_t plot_points, frame_operations;
 } compiler_t;
 
 /* The members that an object may have. */
@@ -69,6 +69,10 @@ typedef struct {
 } group_t;
 bool compiler_emit(compiler_t *compiler, const json_t *owner, const group_t *groups,
                    program_t *program);
+
+/* Counts a program that runs `runs` times a frame, and refuses more than a screen could draw. */
+bool compiler_count_work(compiler_t *compiler, const json_t *owner, program_t program,
+                         uint64_t runs);
 
 /* Sorts an object's members into `found`, in the order of `keys`. Refuses any other member. */
 bool read_members(compiler_t *compiler, const json_t *object, keys_t keys, const json_t **found);

@@ -51,6 +51,7 @@ static bool read_param(compiler_t *compiler, const json_t *param, channel_t *cha
         return false;
     if (channel->wraps && !(found[MIN] && found[MAX]))
         return refuse(compiler, found[WRAP], "wrapping needs both \"min\" and \"max\"");
+    channel->initial = channel_limit(channel, channel->initial);
     return true;
 }
 

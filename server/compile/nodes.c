@@ -99,7 +99,8 @@ static bool read_transform(compiler_t *compiler, const node_source_t *source, no
            read_formulas(compiler, source->found[NODE_ROTATION], 3, node->rotation) &&
            read_scale(compiler, source->found[NODE_SCALE], node->scale) &&
            (!by_formula || read_formula(compiler, visible, &node->visible)) &&
-           compiler_emit(compiler, source->object, groups, &node->program);
+           compiler_emit(compiler, source->object, groups, &node->program) &&
+           compiler_count_work(compiler, source->object, node->program, node->copies);
 }
 
 static bool compile_list(compiler_t *compiler, const json_t *list, const node_t *above, int depth);

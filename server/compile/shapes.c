@@ -195,7 +195,9 @@ static bool add_part(draft_t draft)
     part_t *part = &draft.part;
     const group_t groups[] = {
         {part->from, 3}, {part->to, 3}, {part->size, 3}, {part->color, 4}, {0}};
-    if (!compiler_emit(compiler, draft.source->object, groups, &part->program))
+    uint32_t copies = BUFFER_ITEMS(&compiler->nodes, node_t)[part->node].copies;
+    if (!compiler_emit(compiler, draft.source->object, groups, &part->program) ||
+        !compiler_count_work(compiler, draft.source->object, part->program, copies))
         return false;
     part->look = intern_add(&compiler->looks, &draft.look, sizeof draft.look);
     buffer_append(&compiler->parts, part, sizeof *part);
@@ -308,14 +310,15 @@ static bool add_plot(draft_t *draft)
     plot->node = draft->part.node;
     uint32_t meshes =
         plot->per_copy ? BUFFER_ITEMS(&compiler->nodes, node_t)[plot->node].copies : 1;
-    compiler->plot_points +=
-        (uint64_t)(draft->look.steps[0] + 1) * (draft->look.steps[1] + 1) * meshes;
+    uint64_t points = (uint64_t)(draft->look.steps[0] + 1) * (draft->look.steps[1] + 1) * meshes;
+    compiler->plot_points += points;
     if (compiler->plot_points > SCENE_MAX_PLOT_POINTS)
         return refuse(compiler, draft->source->object,
                       "curves and surfaces may have at most %d points in all; use fewer \"steps\"",
                       SCENE_MAX_PLOT_POINTS);
     const group_t groups[] = {{plot->point, 3}, {plot->color, 3}, {0}};
     return compiler_emit(compiler, draft->source->object, groups, &plot->program) &&
+           compiler_count_work(compiler, draft->source->object, plot->program, points) &&
            add_part(*draft);
 }
 
