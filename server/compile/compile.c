@@ -23,12 +23,13 @@ enum {
     TOP_BUTTONS,
     TOP_DRAGS,
     TOP_WHEEL,
+    TOP_CUES,
     TOP_COUNT,
 };
 
 static const char *const top_keys[TOP_COUNT] = {
     "$schema",    "version", "title", "params",  "formulas", "camera", "light",
-    "background", "nodes",   "keys",  "buttons", "drags",    "wheel",
+    "background", "nodes",   "keys",  "buttons", "drags",    "wheel",  "cues",
 };
 
 /* Checked before anything else, because a newer file's keys would only confuse. */
@@ -80,6 +81,15 @@ static bool check_unused_formulas(compiler_t *compiler)
     return true;
 }
 
+static bool check_cues(compiler_t *compiler, const json_t *cues)
+{
+    if (cues && json_type(cues) != JSON_ARRAY)
+        return refuse_type(compiler, cues, "a list of cues, [{...}, {...}]");
+    if (cues)
+        compiler_warn(compiler, cues, "cues are not shown by this version");
+    return true;
+}
+
 static bool compile_root(compiler_t *compiler)
 {
     const json_t *root = compiler->source.root;
@@ -96,7 +106,7 @@ static bool compile_root(compiler_t *compiler)
 
     controls_source_t controls = {found[TOP_PARAMS], found[TOP_KEYS], found[TOP_BUTTONS],
                                   found[TOP_DRAGS], found[TOP_WHEEL]};
-    return declare_params(compiler, found[TOP_PARAMS]) &&
+    return check_cues(compiler, found[TOP_CUES]) && declare_params(compiler, found[TOP_PARAMS]) &&
            define_formulas(compiler, found[TOP_FORMULAS]) &&
            compile_camera(compiler, found[TOP_CAMERA]) &&
            compile_lighting(compiler, found[TOP_LIGHT], found[TOP_BACKGROUND]) &&
