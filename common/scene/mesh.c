@@ -87,21 +87,24 @@ static void barrel_patch(const builder_t *builder, float u, float v, vertex_t *o
         glm_vec2_adds((vec2){out->position[0], out->position[2]}, 0.5F, out->uv);
 }
 
-/* Colours blend between random ones at the corners of the unit cube, so that seams match and
- * the result does not depend on how finely a shape is divided. */
+/* Hues blend between random ones at the corners of the unit cube, so that seams match and the
+ * result does not depend on how finely a shape is divided. Blending red, green and blue instead
+ * would tend to grey; so would the faces of a box, if its corners' hues lay far apart. */
 static void paint_randomly(uint32_t seed, vertex_t *vertex)
 {
-    for (uint64_t channel = 0; channel < 3; channel++) {
-        double sum = 0;
-        for (uint64_t corner = 0; corner < 8; corner++) {
-            double weight = 1;
-            for (int axis = 0; axis < 3; axis++) {
-                double side = maths_clamp(0.5 + 2 * vertex->position[axis], 0, 1);
-                weight *= corner >> axis & 1 ? side : 1 - side;
-            }
-            sum += weight * maths_random((uint64_t)seed << 5 | corner << 2 | channel);
+    const double spread = 0.45; /* of the colour wheel, in one shape */
+    double hue = maths_random((uint64_t)seed << 4 | 8);
+    for (uint64_t corner = 0; corner < 8; corner++) {
+        double weight = spread;
+        for (int axis = 0; axis < 3; axis++) {
+            double side = maths_clamp(0.5 + 1.5 * vertex->position[axis], 0, 1);
+            weight *= corner >> axis & 1 ? side : 1 - side;
         }
-        vertex->color[channel] = (uint8_t)(40 + 215 * sum);
+        hue += weight * maths_random((uint64_t)seed << 4 | corner);
+    }
+    for (int i = 0; i < 3; i++) {
+        double level = maths_clamp(0.62 + 0.6 * maths_cosine(hue - i / 3.0), 0.18, 1);
+        vertex->color[i] = (uint8_t)(vertex->color[i] * level);
     }
 }
 
