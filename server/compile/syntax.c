@@ -30,6 +30,20 @@ static bool refuse_curly_quote(failure_t *err)
     return fail(err, "a curly quote; JSON needs straight double quotes (\")");
 }
 
+/* Bytes of the comment or odd space that starts `text`: 0 if none, SIZE_MAX if it never ends. */
+static size_t filler_length(const char *text)
+{
+    if (starts_with(text, "//"))
+        return strcspn(text, "\r\n");
+    if (starts_with(text, "/*")) {
+        const char *end = strstr(text + 2, "*/");
+        return end ? (size_t)(end + 2 - text) : SIZE_MAX;
+    }
+    if (starts_with(text, "\xef\xbb\xbf"))
+        return 3;
+    return starts_with(text, "\xc2\xa0") ? 2 : 0;
+}
+
 /* Moves `*cursor` from a string's opening quote to just past its closing one. */
 static bool pass_string(char **cursor, failure_t *err)
 {
@@ -51,7 +65,8 @@ static bool pass_string(char **cursor, failure_t *err)
             bool unicode = at[1] == 'u' && strspn(at + 2, "0123456789abcdefABCDEF") >= 4;
             if (unicode ? starts_with(at, "\\u0000") : !at[1] || !strchr("\"\\/bfnrt", at[1])) {
                 *cursor = at;
-                return fail(err, "a backslash that escapes nothing; in a path, write /");
+                return fail(err, unicode ? "text cannot hold \\u0000"
+                                         : "a backslash that escapes nothing; in a path, write /");
             }
             width = 2;
         } else if (width > 1 && is_curly_quote(at)) {
@@ -59,22 +74,11 @@ static bool pass_string(char **cursor, failure_t *err)
         }
         at += width;
     }
-    *cursor = at + 1;
-    return true;
-}
-
-/* Bytes of the comment or odd space that starts `text`: 0 if none, SIZE_MAX if it never ends. */
-static size_t filler_length(const char *text)
-{
-    if (starts_with(text, "//"))
-        return strcspn(text, "\r\n");
-    if (starts_with(text, "/*")) {
-        const char *end = strstr(text + 2, "*/");
-        return end ? (size_t)(end + 2 - text) : SIZE_MAX;
-    }
-    if (starts_with(text, "\xef\xbb\xbf"))
-        return 3;
-    return starts_with(text, "\xc2\xa0") ? 2 : 0;
+    /* A string closed with a curly quote runs on, and ends where the next one should begin. */
+    const char *next = at + 1 + strspn(at + 1, " \t");
+    bool ran_on = curly && !strchr(",:]}\r\n", *next) && filler_length(next) == 0;
+    *cursor = ran_on ? curly : at + 1;
+    return !ran_on || refuse_curly_quote(err);
 }
 
 static bool clean(char **cursor, failure_t *err)
@@ -153,6 +157,8 @@ static bool unexpected(const walker_t *walker, const char *expected)
         return refuse_curly_quote(err);
     if (*at == '\'')
         return fail(err, "a single quote; JSON needs double quotes (\")");
+    if (starts_with(at, "```"))
+        return fail(err, "a Markdown fence; remove the lines that start with ```");
     if (*at == '#')
         return fail(err, "a comment starts with //, and a colour needs quotes: \"#d9a441\"");
     if (at - walker->text >= 2 && isdigit((unsigned char)*at) && at[-1] == ',' &&
@@ -170,17 +176,8 @@ static bool walk_string(walker_t *walker)
 {
     if (!take(walker, '"'))
         return false;
-    const char *start = walker->at;
     while (*walker->at != '"')
         walker->at += *walker->at == '\\' ? 2 : 1;
-    /* A string opened with a straight quote and closed with a curly one runs on to the next. */
-    const char *next = walker->at + 1 + strspn(walker->at + 1, WHITE_SPACE);
-    for (const char *at = start; *next && !strchr(",:]}", *next) && at < walker->at; at++) {
-        if (is_curly_quote(at)) {
-            walker->at = at;
-            return true;
-        }
-    }
     walker->at++;
     return true;
 }
