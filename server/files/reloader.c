@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <sys/inotify.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/base/memory.h"
@@ -16,14 +17,16 @@ enum { SETTLE_MS = 15 };
 
 typedef struct {
     int folder; /* an inotify watch */
-    char *leaf;
+    char *path;
 } watch_t;
 
 struct reloader {
     const char *scene;
     int inotify, ready, stop;
     pthread_t thread;
-    buffer_t watches; /* watch_t; the thread's own */
+    /* These two are the thread's own. */
+    buffer_t paths;   /* as show_load() last gave them */
+    buffer_t watches; /* watch_t */
 
     pthread_mutex_t lock; /* over these two */
     show_t *show;
@@ -33,43 +36,59 @@ struct reloader {
 static void forget_watches(reloader_t *reloader)
 {
     for (size_t i = 0; i < BUFFER_COUNT(&reloader->watches, watch_t); i++)
-        free(BUFFER_ITEMS(&reloader->watches, watch_t)[i].leaf);
+        free(BUFFER_ITEMS(&reloader->watches, watch_t)[i].path);
     buffer_free(&reloader->watches);
 }
 
 /* The folder is watched, because an editor that saves by renaming replaces the file itself. */
-static bool watch(reloader_t *reloader, const char *path)
+static bool watch_entry(reloader_t *reloader, const char *path)
 {
     char *folder = path_folder(path);
-    int id = inotify_add_watch(reloader->inotify, folder, IN_CLOSE_WRITE | IN_MOVED_TO);
+    int id = inotify_add_watch(reloader->inotify, folder, IN_CLOSE_WRITE | IN_MOVED_TO | IN_CREATE);
     free(folder);
     if (id >= 0)
-        *BUFFER_PUSH(&reloader->watches, watch_t) =
-            (watch_t){id, path_format("%s", path_leaf(path))};
+        *BUFFER_PUSH(&reloader->watches, watch_t) = (watch_t){id, path_format("%s", path)};
     return id >= 0;
 }
 
-/* Returns false if the first path, the scene's own, cannot be watched. */
-static bool watch_all(reloader_t *reloader, const buffer_t *paths)
+/* The file may be a link, and its folder may be replaced, as by a checkout. */
+static bool watch(reloader_t *reloader, const char *path)
 {
+    char *folder = path_folder(path);
+    char *linked_to = realpath(path, NULL);
+    watch_entry(reloader, folder);
+    if (linked_to)
+        watch_entry(reloader, linked_to);
+    free(folder);
+    free(linked_to);
+    return watch_entry(reloader, path);
+}
+
+/* Returns false if the first path, the scene's own, cannot be watched. */
+static bool watch_all(reloader_t *reloader)
+{
+    const buffer_t *paths = &reloader->paths;
     forget_watches(reloader);
     for (size_t at = 0; at < paths->size; at += strlen(paths->data + at) + 1) {
         if (!watch(reloader, paths->data + at) && at == 0)
             return false;
-        char *linked_to = realpath(paths->data + at, NULL);
-        if (linked_to)
-            watch(reloader, linked_to);
-        free(linked_to);
     }
     return true;
+}
+
+/* A new link or folder is complete at once, but a new file only when it is closed. */
+static bool is_complete(const char *path, const struct inotify_event *event)
+{
+    struct stat status;
+    return !(event->mask & IN_CREATE) || (lstat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
 static bool is_watched(const reloader_t *reloader, const struct inotify_event *event)
 {
     for (size_t i = 0; event->len > 0 && i < BUFFER_COUNT(&reloader->watches, watch_t); i++) {
         const watch_t *watched = &BUFFER_ITEMS(&reloader->watches, watch_t)[i];
-        if (watched->folder == event->wd && strcmp(watched->leaf, event->name) == 0)
-            return true;
+        if (watched->folder == event->wd && strcmp(path_leaf(watched->path), event->name) == 0)
+            return is_complete(watched->path, event);
     }
     return event->mask & IN_Q_OVERFLOW;
 }
@@ -90,13 +109,14 @@ static bool read_events(const reloader_t *reloader)
 
 static void reload(reloader_t *reloader)
 {
-    buffer_t paths = {0};
+    /* Before loading too, or a save into a new folder could fall between loading and watching. */
+    watch_all(reloader);
+    buffer_truncate(&reloader->paths, 0);
     failure_t failure = {0};
-    show_t *show = show_load(reloader->scene, &paths, &failure);
+    show_t *show = show_load(reloader->scene, &reloader->paths, &failure);
+    watch_all(reloader);
     if (show)
         show_publish(show);
-    watch_all(reloader, &paths);
-    buffer_free(&paths);
 
     pthread_mutex_lock(&reloader->lock);
     show_t *overtaken = reloader->show;
@@ -124,6 +144,7 @@ static void *run(void *argument)
 static void release(reloader_t *reloader)
 {
     forget_watches(reloader);
+    buffer_free(&reloader->paths);
     show_destroy(reloader->show);
     close(reloader->inotify);
     close(reloader->ready);
@@ -140,9 +161,10 @@ reloader_t *reloader_create(const char *scene, const buffer_t *paths, failure_t 
         .stop = eventfd(0, EFD_CLOEXEC),
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
+    buffer_append(&reloader->paths, paths->data, paths->size);
     reloader->inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
     if (reloader->inotify >= 0 && reloader->ready >= 0 && reloader->stop >= 0 &&
-        watch_all(reloader, paths)) {
+        watch_all(reloader)) {
         errno = pthread_create(&reloader->thread, NULL, run, reloader);
         if (errno == 0)
             return reloader;
