@@ -62,6 +62,15 @@ async function stateAfter(server, ...messages) {
   return server.state();
 }
 
+/** The pixels of a native viewer, 200 a side. */
+async function screenshot(t, server) {
+  const file = join(scratchFolder(), "picture.png");
+  const flags = ["--screenshot", file, "--size", "200x200", "--no-overlay"];
+  const { code, stderr } = await run(t, "scenecast-view", [server.join, ...flags]);
+  assert.equal(code, 0, stderr);
+  return PNG.sync.read(readFileSync(file)).data;
+}
+
 const pause = { type: "clock", paused: true };
 const set = (name, value) => ({ type: "set", name, value });
 const click = (name) => [true, false].map((down) => ({ type: "button", name, down }));
@@ -136,6 +145,16 @@ test("mobile: seven levels each turn, and carry those below", async (t) => {
     }
   }
   assert.deepEqual([...shapes].sort(), ["box", "cone", "sphere"]);
+});
+
+test("mobile: its random colours are the same on every screen, and every time", async (t) => {
+  const pictures = [];
+  while (pictures.length < 2) {
+    const server = await startServer(t, "mobile");
+    await stateAfter(server, pause, set("speed", 0), set("turn", 0));
+    pictures.push(await screenshot(t, server));
+  }
+  assert.ok(pictures[0].equals(pictures[1]));
 });
 
 test("mobile: the speed changes with no jump", async (t) => {
@@ -281,13 +300,7 @@ test("table: the crate's whole circle fits every screen shape", async (t) => {
 
 for (const name of LESSONS.filter((lesson) => lesson !== "table")) {
   test(`${name}: it is whole in a square picture, clear of the bottom 15%`, async (t) => {
-    const server = await startServer(t, name);
-    const file = join(scratchFolder(), "picture.png");
-    const flags = ["--screenshot", file, "--size", "200x200", "--no-overlay"];
-    const { code, stderr } = await run(t, "scenecast-view", [server.join, ...flags]);
-    assert.equal(code, 0, stderr);
-
-    const { data } = PNG.sync.read(readFileSync(file));
+    const data = await screenshot(t, await startServer(t, name));
     let drawn = 0;
     for (let i = 0; i < 200 * 200; i++) {
       if (data.readUInt32LE(4 * i) === data.readUInt32LE(0)) continue;
