@@ -50,7 +50,7 @@ static inline double maths_sine(double turns)
     series = series * square + 1 / 120.0;
     series = series * square - 1 / 6.0;
     double sine = x + x * square * series;
-    return copysign(sine > 1 ? 1 : sine, fraction);
+    return copysign(fabs(sine) > 1 ? 1 : sine, fraction);
 }
 
 static inline double maths_cosine(double turns)

@@ -223,7 +223,7 @@ static void add_plot(const builder_t *builder, const registers_t *registers, uin
             sweep_vector(&sweep, look->plot.point, lane, vertex->position);
             for (int i = 0; i < 3; i++) {
                 double level = sweep_value(&sweep, look->plot.color[i], lane);
-                vertex->color[i] = level > 0 ? (uint8_t)rint(255 * maths_min(level, 1)) : 0;
+                vertex->color[i] = (uint8_t)rint(level > 0 ? 255 * maths_min(level, 1) : 0);
             }
         }
     }
