@@ -195,7 +195,9 @@ static bool add_part(draft_t draft)
     part_t *part = &draft.part;
     const group_t groups[] = {
         {part->from, 3}, {part->to, 3}, {part->size, 3}, {part->color, 4}, {0}};
-    if (!compiler_emit(compiler, draft.source->object, groups, &part->program))
+    uint32_t copies = BUFFER_ITEMS(&compiler->nodes, node_t)[part->node].copies;
+    if (!compiler_emit(compiler, draft.source->object, groups, &part->program) ||
+        !compiler_count_work(compiler, draft.source->object, part->program, copies))
         return false;
     part->look = intern_add(&compiler->looks, &draft.look, sizeof draft.look);
     buffer_append(&compiler->parts, part, sizeof *part);
@@ -261,6 +263,7 @@ static bool read_range(const draft_t *draft, uint32_t which, expr_t *out)
 /* Reads the point and the colour with u and v in scope. */
 static bool read_plot(draft_t *draft)
 {
+    static const char *const names[] = {"u", "v"};
     compiler_t *compiler = draft->compiler;
     plot_t *plot = &draft->look.plot;
     uint32_t variables = draft->shape == SHAPE_SURFACE ? 2 : 1;
@@ -268,11 +271,15 @@ static bool read_plot(draft_t *draft)
     if (!member(draft, NODE_POINT))
         return refuse(compiler, draft->source->object, "this shape needs \"point\": [x, y, z]");
     for (uint32_t i = 0; i < variables; i++) {
+        if (!scope_check_name(&compiler->scope, names[i], compiler->err))
+            return refuse(compiler, member(draft, NODE_POINT),
+                          "this shape has a %s of its own; rename the scene's \"%s\"", names[i],
+                          names[i]);
         if (!read_range(draft, i, &places[i]))
             return false;
     }
     for (uint32_t i = 0; i < variables; i++)
-        scope_push(&compiler->scope, i ? "v" : "u", places[i]);
+        scope_push(&compiler->scope, names[i], places[i]);
     if (!read_formulas(compiler, member(draft, NODE_POINT), 3, plot->point) ||
         !read_tint(draft, plot->color))
         return false;
@@ -303,14 +310,15 @@ static bool add_plot(draft_t *draft)
     plot->node = draft->part.node;
     uint32_t meshes =
         plot->per_copy ? BUFFER_ITEMS(&compiler->nodes, node_t)[plot->node].copies : 1;
-    compiler->plot_points +=
-        (uint64_t)(draft->look.steps[0] + 1) * (draft->look.steps[1] + 1) * meshes;
+    uint64_t points = (uint64_t)(draft->look.steps[0] + 1) * (draft->look.steps[1] + 1) * meshes;
+    compiler->plot_points += points;
     if (compiler->plot_points > SCENE_MAX_PLOT_POINTS)
         return refuse(compiler, draft->source->object,
                       "curves and surfaces may have at most %d points in all; use fewer \"steps\"",
                       SCENE_MAX_PLOT_POINTS);
     const group_t groups[] = {{plot->point, 3}, {plot->color, 3}, {0}};
     return compiler_emit(compiler, draft->source->object, groups, &plot->program) &&
+           compiler_count_work(compiler, draft->source->object, plot->program, points) &&
            add_part(*draft);
 }
 
