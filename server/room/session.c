@@ -263,7 +263,8 @@ output_t session_next(session_t *session, double now_s)
     if (session->wants_ping) {
         session->wants_ping = false;
         session->wake(session->connection);
-        return (output_t){.kind = OUTPUT_PING, .text = ""};
+        /* libwebsockets does not report a pong that is empty. */
+        return (output_t){OUTPUT_PING, "?", 1};
     }
 
     const buffer_t *news = NULL;
