@@ -38,6 +38,15 @@ bool field_flag(const json_t *message, const char *key, bool *out, failure_t *er
     return true;
 }
 
+bool field_sequence(const json_t *message, uint32_t *out, failure_t *err)
+{
+    double number = *out;
+    if (!field_number(message, "seq", 1, UINT32_MAX, &number, err) || number != floor(number))
+        return fail(err, "seq: expected a whole number from 1 to %u", UINT32_MAX);
+    *out = (uint32_t)number;
+    return true;
+}
+
 static bool require(const call_t *call, const char *key)
 {
     return json_get(call->message, key) || fail(call->err, "%s: missing", key);

@@ -17,5 +17,6 @@ bool command_run(authority_t *authority, controller_t *controller, const json_t 
 bool field_number(const json_t *message, const char *key, double min, double max, double *out,
                   failure_t *err);
 bool field_flag(const json_t *message, const char *key, bool *out, failure_t *err);
+bool field_sequence(const json_t *message, uint32_t *out, failure_t *err);
 
 #endif

@@ -164,12 +164,12 @@ static bool answer_probe(session_t *session, double now_s)
 
 static bool run_command(session_t *session, const json_t *message, double now_s, failure_t *err)
 {
-    double sequence = 0;
-    if (!field_number(message, "seq", 1, UINT32_MAX, &sequence, err))
+    uint32_t sequence = 0;
+    if (!field_sequence(message, &sequence, err))
         return false;
     /* Refused input is acknowledged too: either way, its sender should stop predicting it. */
     if (sequence > 0 && session->controller.presenter) {
-        session->subscriber.ack = (uint32_t)sequence;
+        session->subscriber.ack = sequence;
         session->wake(session->connection);
     }
     if (!controller_is_holding(&session->controller))

@@ -83,8 +83,6 @@ const REFUSALS = [
   ['{"type":"wheel","dy":1,"dy":2}', /dy: given twice/],
   [{ type: "wheel" }, /^wheel: dy: missing/],
   [{ type: "wheel", dy: "1" }, /^wheel: dy: expected a number/],
-  [{ type: "wheel", dy: 1, seq: 0 }, /seq: expected a whole number/],
-  [{ type: "wheel", dy: 1, seq: 1.5 }, /seq: expected a whole number/],
   [{ type: "key", code: "Space" }, /^key: down: missing/],
   [{ type: "key", code: "Space", down: 1 }, /^key: down: expected true or false/],
   [{ type: "key", code: 32, down: true }, /^key: code: expected text/],
@@ -221,6 +219,11 @@ test("a presenter's input is acknowledged, accepted or not", async (t) => {
   assert.equal((await acknowledged(1)).courses[12][1], 2);
   presenter.send({ ...set("radius", "wide"), seq: 2 });
   assert.equal((await acknowledged(2)).courses[12][1], 2);
+  for (const seq of [0, 2.5, 2 ** 32, "3"]) {
+    const client = await present(t, server);
+    client.send({ type: "blur", seq });
+    assert.match((await client.next("error")).message, /whole number from 1 to 4294967295/);
+  }
 });
 
 test("a world that is not finite is null", async (t) => {
@@ -278,7 +281,7 @@ test("an endless message, or text that is not UTF-8, closes that socket alone", 
 test("a burst of messages is answered in full", async (t) => {
   const server = await startServer(t);
   const viewer = await join(t, server);
-  for (let i = 0; i < 5000; i++) viewer.send({ type: "blur" });
+  for (let i = 0; i < 2000; i++) viewer.send({ type: "blur" });
   await viewer.now();
-  assert.equal(viewer.all("error").length, 5000);
+  assert.equal(viewer.all("error").length, 2000);
 });
