@@ -106,6 +106,8 @@ bool options_parse(int count, char **arguments, options_t *options, failure_t *e
         const char *argument = arguments[optind - 1];
         if (letter == '?' && optopt && strncmp(argument, "--", 2) != 0)
             return fail(err, "unknown option -%c; options have two dashes", optopt);
+        if (letter == '?' && optopt)
+            return fail(err, "%.*s takes no value", (int)strcspn(argument, "="), argument);
         if (letter == '?')
             return refuse_unknown(argument, err);
         if (letter == ':')
