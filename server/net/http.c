@@ -1,4 +1,5 @@
 /* Carries one HTTP request to the routes, and their response back, a piece at a time. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -20,7 +21,8 @@ typedef struct {
 
     response_t response;
     size_t sent;
-    bool answered;
+    enum { PHASE_READING, PHASE_ANSWERED, PHASE_SENDING, PHASE_FLUSHING } phase;
+    bool last; /* on its connection */
 } exchange_t;
 
 /* One that is too long for `out` counts as not sent. */
@@ -40,6 +42,32 @@ static const char *method_of(struct lws *wsi)
     return lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI) ? "HEAD" : "";
 }
 
+/* Joins the arguments, which libwebsockets has split and decoded. Those that do not fit are lost.
+ */
+static const char *query_of(struct lws *wsi, char *out, size_t size)
+{
+    char argument[MAX_PATH_BYTES];
+    size_t length = 0;
+    out[0] = '\0';
+    for (int i = 0;
+         lws_hdr_copy_fragment(wsi, argument, sizeof argument, WSI_TOKEN_HTTP_URI_ARGS, i) >= 0 &&
+         length + strlen(argument) + 1 < size;
+         i++)
+        length += (size_t)snprintf(out + length, size - length, "%s%s", i ? "&" : "", argument);
+    return out;
+}
+
+static bool accepts_gzip(struct lws *wsi)
+{
+    char text[256];
+    const char *gzip =
+        strstr(header(wsi, WSI_TOKEN_HTTP_ACCEPT_ENCODING, text, sizeof text), "gzip");
+    if (!gzip)
+        return false;
+    const char *weight = gzip + strcspn(gzip, ",=");
+    return *weight != '=' || strtod(weight + 1, NULL) > 0;
+}
+
 static void end_exchange(struct lws *wsi)
 {
     exchange_t *exchange = lws_get_opaque_user_data(wsi);
@@ -54,8 +82,31 @@ static void end_exchange(struct lws *wsi)
 static void answer(const transport_t *transport, struct lws *wsi, exchange_t *exchange)
 {
     route(transport->room, &exchange->request, transport_now(transport), &exchange->response);
-    exchange->answered = true;
+    exchange->phase = PHASE_ANSWERED;
     lws_callback_on_writable(wsi);
+}
+
+/* Whether the body, if any, has a stated length that a message may have. libwebsockets does not
+ * decode chunks, and takes a POST of no stated length to go on for ever. */
+static bool measure_body(struct lws *wsi, size_t *size)
+{
+    char text[24];
+    char *end;
+    if (lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING))
+        return false;
+    if (!lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH))
+        return strcmp(method_of(wsi), "GET") == 0 || strcmp(method_of(wsi), "HEAD") == 0;
+    *size = strtoull(header(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH, text, sizeof text), &end, 10);
+    return end > text && !*end && *size <= PROTOCOL_MAX_MESSAGE;
+}
+
+static bool invite_body(transport_t *transport, struct lws *wsi)
+{
+    static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
+    char expect[16];
+    header(wsi, WSI_TOKEN_HTTP_EXPECT, expect, sizeof expect);
+    return strcasecmp(expect, "100-continue") != 0 ||
+           transport_write(transport, wsi, go_on, strlen(go_on), LWS_WRITE_HTTP_HEADERS);
 }
 
 static int begin_exchange(transport_t *transport, struct lws *wsi, const char *path)
@@ -65,36 +116,32 @@ static int begin_exchange(transport_t *transport, struct lws *wsi, const char *p
     lws_set_opaque_user_data(wsi, exchange);
     lws_strncpy(exchange->path, path, sizeof exchange->path);
 
-    char value[256];
-    exchange->body_expected =
-        strtoull(header(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH, value, sizeof value), NULL, 10);
-    /* libwebsockets does not decode chunked bodies. */
-    bool usable_body = exchange->body_expected <= PROTOCOL_MAX_MESSAGE &&
-                       lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_TRANSFER_ENCODING) == 0;
     exchange->request = (request_t){
         .method = method_of(wsi),
         .path = transport_path_in_room(transport, exchange->path),
-        .query = header(wsi, WSI_TOKEN_HTTP_URI_ARGS, exchange->query, sizeof exchange->query),
+        .query = query_of(wsi, exchange->query, sizeof exchange->query),
         .authorization = header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION, exchange->authorization,
                                 sizeof exchange->authorization),
         .if_none_match = header(wsi, WSI_TOKEN_HTTP_IF_NONE_MATCH, exchange->if_none_match,
                                 sizeof exchange->if_none_match),
-        .accepts_gzip =
-            strstr(header(wsi, WSI_TOKEN_HTTP_ACCEPT_ENCODING, value, sizeof value), "gzip"),
-        .body = usable_body ? &exchange->body : NULL,
+        .accepts_gzip = accepts_gzip(wsi),
+        .body = measure_body(wsi, &exchange->body_expected) ? &exchange->body : NULL,
     };
-
-    static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
-    if (!usable_body || exchange->body_expected == 0)
-        answer(transport, wsi, exchange);
-    else if (strcasecmp(header(wsi, WSI_TOKEN_HTTP_EXPECT, value, sizeof value), "100-continue") ==
-             0)
-        return transport_write(transport, wsi, go_on, strlen(go_on), LWS_WRITE_HTTP_HEADERS) ? 0
-                                                                                             : -1;
+    if (exchange->request.body && exchange->body_expected > 0)
+        return invite_body(transport, wsi) ? 0 : -1;
+    answer(transport, wsi, exchange);
     return 0;
 }
 
-static int write_piece(transport_t *transport, struct lws *wsi, exchange_t *exchange)
+/* libwebsockets 4.1 loops for ever on a request with a body that it read before the previous one
+ * was answered, so a connection that has been read ahead must be closed. The library will only say
+ * whether any connection has been; closing one too many costs its client a reconnection. */
+static bool may_be_pipelined(const transport_t *transport)
+{
+    return lws_service_adjust_timeout(transport->context, 1, 0) == 0;
+}
+
+static bool write_piece(transport_t *transport, struct lws *wsi, exchange_t *exchange)
 {
     response_t *response = &exchange->response;
     size_t left = response->size - exchange->sent;
@@ -105,19 +152,40 @@ static int write_piece(transport_t *transport, struct lws *wsi, exchange_t *exch
     if (size > 0)
         buffer_append(piece, response->body + exchange->sent, size);
     exchange->sent += size;
-    if (!transport_write(transport, wsi, piece->data, piece->size,
-                         size == left ? LWS_WRITE_HTTP_FINAL : LWS_WRITE_HTTP))
-        return -1;
+    if (size == left)
+        exchange->phase = PHASE_FLUSHING;
+    bool written = transport_write(transport, wsi, piece->data, piece->size,
+                                   size == left ? LWS_WRITE_HTTP_FINAL : LWS_WRITE_HTTP);
     buffer_truncate(piece, 0);
+    return written;
+}
 
-    lws_set_timeout(wsi, PENDING_TIMEOUT_HTTP_CONTENT, STALL_TIMEOUT_S);
-    if (size < left) {
-        lws_callback_on_writable(wsi);
-        return 0;
+static int respond(transport_t *transport, struct lws *wsi, exchange_t *exchange)
+{
+    if (exchange->phase == PHASE_ANSWERED) {
+        exchange->last = !exchange->request.body || may_be_pipelined(transport);
+        response_end_head(&exchange->response, exchange->last);
+        exchange->phase = PHASE_SENDING;
     }
-    bool body_unread = !exchange->request.body;
-    end_exchange(wsi);
-    return body_unread || lws_http_transaction_completed(wsi) ? -1 : 0;
+    if (exchange->phase == PHASE_SENDING && !write_piece(transport, wsi, exchange))
+        return -1;
+    if (exchange->phase == PHASE_FLUSHING && !lws_partial_buffered(wsi)) {
+        bool last = exchange->last || may_be_pipelined(transport);
+        end_exchange(wsi);
+        return last || lws_http_transaction_completed(wsi) ? -1 : 0;
+    }
+    lws_set_timeout(wsi, PENDING_TIMEOUT_HTTP_CONTENT, STALL_TIMEOUT_S);
+    lws_callback_on_writable(wsi);
+    return 0;
+}
+
+/* libwebsockets would switch to HTTP/2 for a client that offers it, and we write HTTP/1.1. It has
+ * refused any other protocol already. */
+static int confirm_upgrade(struct lws *wsi, const char *protocol)
+{
+    if (strcasecmp(protocol, "h2c") == 0)
+        lws_return_http_status(wsi, HTTP_STATUS_BAD_REQUEST, "expected HTTP/1.1, with no upgrade");
+    return strcasecmp(protocol, "websocket") == 0 ? 0 : -1;
 }
 
 int http_callback(transport_t *transport, struct lws *wsi, enum lws_callback_reasons reason,
@@ -128,14 +196,18 @@ int http_callback(transport_t *transport, struct lws *wsi, enum lws_callback_rea
     case LWS_CALLBACK_HTTP:
         return begin_exchange(transport, wsi, in);
     case LWS_CALLBACK_HTTP_BODY:
-        if (exchange && !exchange->answered) {
+        if (exchange && exchange->phase == PHASE_READING) {
             buffer_append(&exchange->body, in, size);
             if (exchange->body.size >= exchange->body_expected)
                 answer(transport, wsi, exchange);
         }
         return 0;
     case LWS_CALLBACK_HTTP_WRITEABLE:
-        return exchange && exchange->answered ? write_piece(transport, wsi, exchange) : 0;
+        return exchange && exchange->phase != PHASE_READING ? respond(transport, wsi, exchange) : 0;
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
+        return confirm_upgrade(wsi, in);
+    case LWS_CALLBACK_RAW_RX: /* after CONNECT, which would leave the socket open for ever */
+        return -1;
     case LWS_CALLBACK_CLOSED_HTTP:
         end_exchange(wsi);
         return 0;

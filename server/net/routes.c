@@ -74,7 +74,6 @@ static const char *media_type(const char *name)
 static void send_gzipped(const request_t *request, const char *bytes, size_t size,
                          response_t *response)
 {
-    add_header(response, "Vary", "Accept-Encoding");
     if (request->accepts_gzip) {
         add_header(response, "Content-Encoding", "gzip");
         response->body = bytes;
@@ -92,6 +91,8 @@ static void serve_page(const request_t *request, const embedded_t *file, respons
     begin(response, cached ? "304 Not Modified" : "200 OK", media_type(file->name),
           "private, no-cache");
     add_header(response, "ETag", tag);
+    add_header(response, "Vary", "Accept-Encoding");
+    response->not_modified = cached;
     if (!cached)
         send_gzipped(request, file->bytes, file->size, response);
 }
@@ -101,6 +102,7 @@ static void serve_asset(const request_t *request, asset_t *asset, response_t *re
     begin(response, "200 OK", media_type(asset->name), "private, max-age=31536000, immutable");
     response->asset = asset_retain(asset);
     if (asset->gzipped) {
+        add_header(response, "Vary", "Accept-Encoding");
         send_gzipped(request, asset->bytes.data, asset->bytes.size, response);
     } else {
         response->body = asset->bytes.data;
@@ -193,12 +195,18 @@ void route(room_t *room, const request_t *request, double now_s, response_t *res
 
     char length[24];
     snprintf(length, sizeof length, "%zu", response->size);
-    add_header(response, "Content-Length", length);
-    if (!request->body)
-        add_header(response, "Connection", "close");
-    buffer_append_text(&response->head, SAFETY_HEADERS "\r\n");
+    if (!response->not_modified)
+        add_header(response, "Content-Length", length);
+    buffer_append_text(&response->head, SAFETY_HEADERS);
     if (strcmp(request->method, "HEAD") == 0)
         response->size = 0;
+}
+
+void response_end_head(response_t *response, bool last)
+{
+    if (last)
+        add_header(response, "Connection", "close");
+    buffer_append_text(&response->head, "\r\n");
 }
 
 void response_free(response_t *response)

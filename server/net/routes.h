@@ -21,9 +21,14 @@ typedef struct {
 
     buffer_t own_body;
     asset_t *asset;
+    bool not_modified;
 } response_t;
 
 void route(room_t *room, const request_t *request, double now_s, response_t *response);
+
+/* Call once before sending. After the `last` response, the caller closes the connection. */
+void response_end_head(response_t *response, bool last);
+
 void response_free(response_t *response);
 
 #endif

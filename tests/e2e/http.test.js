@@ -2,11 +2,12 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { connect } from "node:net";
 import test from "node:test";
 import { gunzipSync } from "node:zlib";
-import { startServer } from "../support/programs.js";
+import { scratchFolder, startServer } from "../support/programs.js";
 import { join, openSocket } from "../support/socket.js";
 import { until } from "../support/wait.js";
 
@@ -31,15 +32,16 @@ async function dial(t, server) {
   const base = new URL(server.join).pathname;
   const head = (method, path, ...headers) =>
     [`${method} ${base}${path} HTTP/1.1`, "Host: hall.test", ...headers, "\r\n"].join("\r\n");
-  const seen = () => [...received.matchAll(/HTTP\/1\.1 (\d+)/g)].map((match) => Number(match[1]));
+  const seen = () => [...received.matchAll(/HTTP\/1\.\d (\d+)/g)].map((match) => Number(match[1]));
   return {
     socket,
     head,
+    text: () => received,
     post: (...headers) =>
       head("POST", "api/command", `Authorization: Bearer ${server.key}`, ...headers),
     /** The statuses so far, once there are `count` or the server has hung up. */
     statuses: (count) =>
-      until("responses arrive", () => (seen().length >= count || socket.closed) && seen(), 10000),
+      until("responses arrive", () => (seen().length >= count || socket.closed) && seen()),
   };
 }
 
@@ -216,14 +218,43 @@ test("a large upload gets its refusal, not a broken pipe", async (t) => {
   }
 });
 
-test("pipelined requests are answered in order", async (t) => {
+test("of requests sent together, the first is answered and the connection closed", async (t) => {
   const server = await startServer(t);
-  const { socket, head, post, statuses } = await dial(t, server);
-  const command = post(`Content-Length: ${SET.length}`) + SET;
-  socket.write(head("GET", "viewer.wasm") + head("GET", "nothing") + head("HEAD", ""));
-  assert.deepEqual(await statuses(3), [200, 404, 200]);
-  socket.write(command + command + head("GET", "nothing"));
-  assert.deepEqual((await statuses(6)).slice(3), [200, 200, 404]);
+  for (const length of [SET.length, 1000]) {
+    const { socket, head, post, statuses, text } = await dial(t, server);
+    socket.write(head("GET", "viewer.wasm") + post(`Content-Length: ${length}`) + SET);
+    assert.deepEqual(await statuses(Infinity), [200]);
+    assert.match(text(), /\r\nConnection: close\r\n/);
+  }
+  assert.equal((await server.state()).params.radius, 4);
+});
+
+test("a request sent during a long response does not cut it short", async (t) => {
+  const file = `${scratchFolder()}/beads.json`;
+  writeFileSync(file, JSON.stringify({ nodes: [{ name: "bead", repeat: 100000 }] }));
+  const server = await startServer(t, file);
+  const { socket, head, post, statuses, text } = await dial(t, server);
+  socket.write(head("GET", "api/state"));
+  await once(socket, "data");
+  socket.pause().write(post(`Content-Length: ${SET.length}`, "Connection: close") + SET);
+  await server.state();
+  socket.resume();
+  assert.equal((await statuses(Infinity))[0], 200);
+  assert.match(text().slice(-2000), /"bead\[99999\]":\{[^}]*\}\}\}/);
+  await server.command({ type: "blur" });
+});
+
+test("other protocols are turned away", async (t) => {
+  const server = await startServer(t);
+  for (const [request, expected] of [
+    [({ head }) => head("GET", "", "Upgrade: h2c", "HTTP2-Settings: AAMAAABk"), [400]],
+    [({ head }) => head("GET", "", "Upgrade: gopher"), [403]],
+    [() => `CONNECT 127.0.0.1:${server.port} HTTP/1.1\r\n\r\n`, []],
+  ]) {
+    const connection = await dial(t, server);
+    connection.socket.write(request(connection));
+    assert.deepEqual(await connection.statuses(Infinity), expected);
+  }
 });
 
 test("requests abandoned halfway do no harm", async (t) => {
