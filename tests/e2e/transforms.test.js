@@ -7,7 +7,7 @@ import { scratchFolder, startServer } from "../support/programs.js";
 import { assertNear, join } from "../support/socket.js";
 import { until } from "../support/wait.js";
 
-/** The first `count` frames, and the most that can have been sent in a second. */
+/** The first `count` frames, and a lower bound on their rate. */
 async function stream(t, server, hz, count) {
   const client = await join(t, server, { transforms: hz });
   await until("enough frames arrive", () => client.all("transforms").length >= count);
@@ -25,7 +25,8 @@ test("each frame has the named nodes at its own time, and nothing else is sent",
     assertNear(nodes.box.world.slice(12), [4 * Math.cos(angle), 5, 4 * Math.sin(angle), 1]);
   }
   assert.ok(rate <= 20, `${rate} Hz`);
-  assert.deepEqual([...new Set(client.messages.map(({ type }) => type))], ["welcome", "transforms"]);
+  const types = new Set(client.messages.map(({ type }) => type));
+  assert.deepEqual([...types], ["welcome", "transforms"]);
   assert.equal((await server.state()).viewers, 1);
 });
 
