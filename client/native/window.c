@@ -31,6 +31,9 @@ static bool start_video(bool unseen, failure_t *err)
 {
     SDL_SetHint(SDL_HINT_VIDEO_MINIMIZE_ON_FOCUS_LOSS, "0");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
+    /* Where there is no Wayland, looking for it prints an error. */
+    if (!SDL_getenv("WAYLAND_DISPLAY"))
+        SDL_SetHint(SDL_HINT_VIDEODRIVER, unseen ? "x11,offscreen" : "x11,kmsdrm,offscreen");
     if (SDL_Init(SDL_INIT_VIDEO) != 0)
         return fail(err, "cannot use the display: %s", SDL_GetError());
     /* With no display, SDL carries on unseen without a word. */
