@@ -24,6 +24,7 @@ typedef struct {
     uint32_t drawn_serial, titled_serial;
     bool damaged; /* the window must be drawn again, though the picture is the same */
     double mouse_moved_s;
+    uint32_t modifiers; /* as of the event in hand: SDL's own are as of the last in its queue */
     bool quitting;
 } app_t;
 

@@ -1,9 +1,8 @@
 #include "client/native/app.h"
 #include "common/state/keys.h"
 
-static uint32_t held_modifiers(void)
+static uint32_t chord_of(Uint16 held)
 {
-    SDL_Keymod held = SDL_GetModState();
     return (held & KMOD_SHIFT ? CHORD_SHIFT : 0U) | (held & KMOD_ALT ? CHORD_ALT : 0U);
 }
 
@@ -37,7 +36,7 @@ static void send_pointer(app_t *app, pointer_phase_t phase, Uint8 button, int x,
     int width;
     SDL_GetWindowSize(app->window.handle, &width, NULL);
     pointer_t pointer = {phase, 0, (double)x / width, (double)y / width,
-                         (button - (uint32_t)SDL_BUTTON_LEFT) | held_modifiers()};
+                         (button - (uint32_t)SDL_BUTTON_LEFT) | app->modifiers};
     viewer_pointer(app->client.viewer, &pointer, now_s);
 }
 
@@ -78,6 +77,7 @@ void app_handle_event(app_t *app, const SDL_Event *event, double now_s)
         break;
     case SDL_KEYDOWN:
     case SDL_KEYUP:
+        app->modifiers = chord_of(event->key.keysym.mod);
         on_key(app, &event->key, now_s);
         break;
     case SDL_TEXTINPUT: /* layouts put the question mark on different keys */
@@ -93,11 +93,10 @@ void app_handle_event(app_t *app, const SDL_Event *event, double now_s)
         send_pointer(app, POINTER_MOVE, SDL_BUTTON_LEFT, event->motion.x, event->motion.y, now_s);
         break;
     case SDL_MOUSEWHEEL:
-        viewer_input(viewer,
-                     &(input_t){.kind = INPUT_WHEEL,
-                                .dy = -event->wheel.preciseY,
-                                .chord = held_modifiers()},
-                     now_s);
+        viewer_input(
+            viewer,
+            &(input_t){.kind = INPUT_WHEEL, .dy = -event->wheel.preciseY, .chord = app->modifiers},
+            now_s);
         break;
     case SDL_WINDOWEVENT:
         app->damaged = true;
