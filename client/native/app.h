@@ -25,6 +25,7 @@ typedef struct {
     bool damaged; /* the window must be drawn again, though the picture is the same */
     double mouse_moved_s;
     uint32_t modifiers; /* as of the event in hand: SDL's own are as of the last in its queue */
+    bool key_spent;     /* the last key was a repeat or the scene's, so its text means nothing */
     bool quitting;
 } app_t;
 

@@ -13,21 +13,31 @@ static bool press(app_t *app, input_kind_t kind, const char *name, bool down, do
     return viewer_input(app->client.viewer, &input, now_s);
 }
 
+/* The window's own keys. Escape never quits: a clicker sends it. */
+static void on_shortcut(app_t *app, const SDL_Keysym *key, bool commanded)
+{
+    viewer_t *viewer = app->client.viewer;
+    bool digit = key->scancode >= SDL_SCANCODE_1 && key->scancode <= SDL_SCANCODE_9;
+    if (key->sym == SDLK_F11 || (key->sym == SDLK_f && !commanded))
+        window_set_fullscreen(&app->window, !window_is_fullscreen(&app->window));
+    else if (commanded && (key->sym == SDLK_q || key->sym == SDLK_w))
+        app->quitting = true;
+    else if (commanded && digit && viewer_is_presenter(viewer))
+        viewer_choose_lesson(viewer, key->scancode - SDL_SCANCODE_1);
+}
+
+/* The scene has the first claim on a key, unless Ctrl or Command is down. */
 static void on_key(app_t *app, const SDL_KeyboardEvent *event, double now_s)
 {
+    const SDL_Keysym *key = &event->keysym;
+    const char *code = (int)key->scancode < KEY_USAGE_COUNT ? key_codes[key->scancode] : NULL;
     bool down = event->type == SDL_KEYDOWN;
-    SDL_Keycode symbol = event->keysym.sym;
-    const char *code =
-        (int)event->keysym.scancode < KEY_USAGE_COUNT ? key_codes[event->keysym.scancode] : NULL;
-    bool shortcut = down && event->keysym.mod & (KMOD_CTRL | KMOD_GUI);
-    if (event->repeat || (code && !shortcut && press(app, INPUT_KEY, code, down, now_s)) || !down)
-        return;
-
-    /* Escape never quits: a clicker sends it. */
-    if (symbol == SDLK_F11 || (symbol == SDLK_f && !shortcut))
-        window_set_fullscreen(&app->window, !window_is_fullscreen(&app->window));
-    if (shortcut && (symbol == SDLK_q || symbol == SDLK_w))
-        app->quitting = true;
+    bool commanded = down && key->mod & (KMOD_CTRL | KMOD_GUI);
+    app->modifiers = chord_of(key->mod);
+    app->key_spent =
+        event->repeat || (code && !commanded && press(app, INPUT_KEY, code, down, now_s));
+    if (down && !app->key_spent)
+        on_shortcut(app, key, commanded);
 }
 
 static void send_pointer(app_t *app, pointer_phase_t phase, Uint8 button, int x, int y,
@@ -77,11 +87,10 @@ void app_handle_event(app_t *app, const SDL_Event *event, double now_s)
         break;
     case SDL_KEYDOWN:
     case SDL_KEYUP:
-        app->modifiers = chord_of(event->key.keysym.mod);
         on_key(app, &event->key, now_s);
         break;
     case SDL_TEXTINPUT: /* layouts put the question mark on different keys */
-        if (SDL_strcmp(event->text.text, "?") == 0)
+        if (!app->key_spent && SDL_strcmp(event->text.text, "?") == 0)
             viewer_toggle_help(viewer);
         break;
     case SDL_MOUSEBUTTONDOWN:

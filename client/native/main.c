@@ -21,7 +21,10 @@ static const char help[] =
     "  --size WxH          the window's size (1280x720)\n"
     "  --screenshot F.png  save the first complete frame and exit; needs no display\n"
     "  --no-overlay        draw the scene alone, with no text or buttons\n"
-    "  --help, --version\n";
+    "  --help, --version\n"
+    "\n"
+    "In the window, ? lists the controls, Ctrl+1 to Ctrl+9 switch the presenter's\n"
+    "lesson, and Ctrl+Q quits.\n";
 
 static bool read_size(const char *text, window_options_t *window, failure_t *err)
 {
