@@ -51,14 +51,14 @@ static bool draw(app_t *app, double now_s)
     viewer_t *viewer = app->client.viewer;
     const frame_t *frame = viewer_frame(viewer, now_s);
     uint32_t serial = frame ? frame->serial : 0;
-    bool projected = window_is_fullscreen(window);
-    SDL_ShowCursor(!projected || now_s < app->mouse_moved_s + CURSOR_LINGER_S);
+    bool stale = window_fit(window) || app->damaged || serial != app->drawn_serial;
     update_title(app, frame);
 
-    bool stale = window_fit(window) || app->damaged || serial != app->drawn_serial;
+    hud_screen_t screen = {window->width, window->height, window_is_fullscreen(window)};
+    screen.pointing = !screen.projected || now_s < app->mouse_moved_s + CURSOR_LINGER_S;
+    SDL_ShowCursor(screen.pointing);
     if (app->options->overlay)
-        stale |=
-            hud_update(&app->hud, viewer, frame, projected, window->width, window->height, now_s);
+        stale |= hud_update(&app->hud, viewer, frame, screen, now_s);
     if (!stale)
         return false;
     app->drawn_serial = serial;

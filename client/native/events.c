@@ -62,7 +62,8 @@ static void on_click(app_t *app, const SDL_MouseButtonEvent *event, double now_s
     if (event->button > SDL_BUTTON_RIGHT)
         return;
     if (event->type == SDL_MOUSEBUTTONUP) {
-        release_button(app, now_s);
+        if (event->button == SDL_BUTTON_LEFT)
+            release_button(app, now_s);
         send_pointer(app, POINTER_UP, event->button, event->x, event->y, now_s);
         return;
     }

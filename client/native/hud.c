@@ -80,23 +80,24 @@ static int place_buttons(hud_t *hud)
     return begin;
 }
 
-bool hud_update(hud_t *hud, viewer_t *viewer, const frame_t *frame, bool projected, int width,
-                int height, double now_s)
+bool hud_update(hud_t *hud, viewer_t *viewer, const frame_t *frame, hud_screen_t screen,
+                double now_s)
 {
-    hud->width = width;
-    hud->height = height;
-    bool presenting = frame && viewer_is_presenter(viewer);
-    bool changed = update_buttons(hud, presenting ? frame->pose->scene : NULL);
+    hud->width = screen.width;
+    hud->height = screen.height;
+    bool in_control = viewer_status(viewer) == VIEWER_LIVE && viewer_is_presenter(viewer);
+    bool in_reach = screen.pointing || hud->pressed[0];
+    bool changed = update_buttons(hud, in_control && in_reach ? frame->pose->scene : NULL);
     int buttons_top = place_buttons(hud);
 
     int gap = pixels(hud, GAP);
     for (slot_t slot = 0; slot < SLOT_COUNT; slot++) {
         panel_t *panel = &hud->slots[slot];
         tone_t tone = slot == SLOT_TOP || slot == SLOT_NOTICE ? TONE_ALERT : TONE_PLAIN;
-        bool for_hall = slot <= SLOT_TOP || projected;
-        changed |= panel_set(panel, viewer_text(viewer, slot, projected, now_s),
+        bool for_hall = slot <= SLOT_TOP || screen.projected;
+        changed |= panel_set(panel, viewer_text(viewer, slot, screen.projected, now_s),
                              style_of(hud, tone, for_hall ? HALL_TEXT : DESK_TEXT));
-        panel->x = (width - panel->width) / 2;
+        panel->x = (hud->width - panel->width) / 2;
         if (slot == SLOT_HINT)
             panel->y = buttons_top - gap - panel->height;
         else

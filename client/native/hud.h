@@ -14,12 +14,18 @@ typedef struct {
     int width, height;
 } hud_t;
 
+typedef struct {
+    int width, height; /* pixels */
+    bool projected;    /* a hall may be looking */
+    bool pointing;     /* the cursor shows; buttons come and go with it */
+} hud_screen_t;
+
 bool hud_init(hud_t *hud, char log[GL_LOG_BYTES]);
 void hud_free(hud_t *hud);
 
-/* Lays everything out for a window of this many pixels. Returns whether anything has changed. */
-bool hud_update(hud_t *hud, viewer_t *viewer, const frame_t *frame, bool projected, int width,
-                int height, double now_s);
+/* Lays everything out. Returns whether anything has changed. */
+bool hud_update(hud_t *hud, viewer_t *viewer, const frame_t *frame, hud_screen_t screen,
+                double now_s);
 
 /* Draws on the bound framebuffer. */
 void hud_draw(const hud_t *hud);
