@@ -62,7 +62,8 @@ static bool read_options(int count, char **arguments, app_options_t *options, co
         {"version", no_argument, NULL, 'V'},
         {0},
     };
-    for (int letter; (letter = getopt_long(count, arguments, ":h", flags, NULL)) != -1;) {
+    /* With no short options, an error is always about a whole argument, and never the link. */
+    for (int letter; (letter = getopt_long_only(count, arguments, ":", flags, NULL)) != -1;) {
         if (letter == 'h' || letter == 'V') {
             *answer = letter == 'h' ? help : "scenecast-view " SCENECAST_VERSION "\n";
             return true;
