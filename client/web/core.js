@@ -42,6 +42,7 @@ export async function loadCore(host) {
   const wasm = await instantiate({ host, locateFile: () => "viewer.wasm" });
   const encoder = new TextEncoder();
   let timer = 0;
+  let afterTick = () => {};
 
   /** Copies bytes, and a NUL, to memory that the core will free. @param {Uint8Array} bytes */
   function passBytes(bytes) {
@@ -68,6 +69,7 @@ export async function loadCore(host) {
   function tick() {
     clearTimeout(timer);
     timer = setTimeout(tick, Math.ceil((wasm._web_tick(now()) - now()) * 1000));
+    afterTick();
   }
 
   /** Tells the core of an event. @param {string} name @param {(number | boolean)[]} values */
@@ -83,6 +85,8 @@ export async function loadCore(host) {
       wasm._web_start(passText(key), display, crypto.getRandomValues(new Uint32Array(1))[0]);
       tick();
     },
+    /** @param {() => void} listener Called whenever the status may have changed. */
+    watch: (listener) => void (afterTick = listener),
     opened: () => tell("opened"),
     closed: () => tell("closed"),
     wake: () => tell("wake"),

@@ -52,6 +52,12 @@ function animate(core, gl) {
   });
   canvas.addEventListener("webglcontextrestored", startGraphics);
 
+  // A hidden page gets no frames, and its state still changes. It is not live until it has drawn.
+  function showState() {
+    if (scene && root.dataset.state !== core.status()) root.dataset.state = core.status();
+  }
+  core.watch(showState);
+
   async function loadConsole() {
     presenterConsole = null;
     const { createConsole } = await import("./console.js");
@@ -69,7 +75,7 @@ function animate(core, gl) {
       canvas.setAttribute("aria-label", `The live scene: ${title || name}`);
       scene = drawn;
     }
-    if (root.dataset.state !== core.status()) root.dataset.state = core.status();
+    showState();
     if (!overlaid) return;
     updateOverlay(core, projected);
     if (presenterConsole === undefined && core.isPresenter() && !projected) loadConsole();
