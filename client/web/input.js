@@ -49,7 +49,8 @@ function listenToKeys(core) {
     const inControl = event.target !== document.body && /^(Arrow|Space|Enter|Tab)/.test(event.code);
     if (event.ctrlKey || event.metaKey || inControl) return;
     if (!event.repeat && core.input(INPUT.key, event.code, 1)) held.add(event.code);
-    if (held.has(event.code)) event.preventDefault();
+    // A clicker sends F5 to start a slide show, which here would reload the page.
+    if (held.has(event.code) || (event.code === "F5" && core.isPresenter())) event.preventDefault();
     else if (event.key === "?" && !event.repeat) core.toggleHelp();
   });
   addEventListener("keyup", (event) => {
