@@ -21,6 +21,6 @@ void main()
     along /= max(length(along), 1e-9);
     // Each end overlaps its neighbour a little, which closes the joints of a curve.
     vec2 offset = uv.x * vec2(-along.y, along.x) - 0.5 * along;
-    gl_Position = here + vec4(offset * line_width / viewport, -2e-5, 0.0) * here.w;
+    gl_Position = snapped(here + vec4(offset * line_width / viewport, -2e-5, 0.0) * here.w);
     color = own_color();
 }

@@ -15,6 +15,15 @@ vec4 to_world(vec3 point)
     return vec4(dot(row_x, place), dot(row_y, place), dot(row_z, place), 1.0);
 }
 
+// Drivers round a vertex to a 16th of a pixel or to a 256th, and so shade a whole level edge
+// differently. The middle of an eighth is exact for all of them, and is never on a sample.
+vec4 snapped(vec4 clip)
+{
+    vec2 eighths = 4.0 * viewport;
+    vec2 place = (floor(clip.xy / clip.w * eighths) + 0.5) / eighths;
+    return clip.w > 0.0 ? vec4(place * clip.w, clip.zw) : clip;
+}
+
 // In sRGB.
 vec4 own_color()
 {

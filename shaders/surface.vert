@@ -9,7 +9,7 @@ centroid out vec4 color;
 void main()
 {
     vec4 world = to_world(position);
-    gl_Position = camera * world;
+    gl_Position = snapped(camera * world);
     to_eye = eye.xyz - eye.w * world.xyz;
     texture_place = uv * tiling;
     color = vec4(to_linear(own_color().rgb), own_color().a);
