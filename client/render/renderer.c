@@ -7,9 +7,6 @@
 #include "client/render/shadow.h"
 #include "common/base/memory.h"
 
-/* Lines are this share of the picture's shorter side: over 4 pixels at 1080p. */
-#define LINE_WIDTH (1.0F / 256)
-
 typedef enum { PASS_SHADOW, PASS_SURFACE, PASS_LINE, PASS_COUNT } pass_t;
 
 /* The uniform block in shaders/common.glsl. */
@@ -103,6 +100,12 @@ static bool upload_scene(renderer_t *renderer, const frame_t *frame)
     return moved;
 }
 
+/* In pixels: over 4 at 1080p. */
+static float line_width(float width, float height)
+{
+    return glm_max(glm_min(width, height) / 256, 1.5F);
+}
+
 static void fill_uniforms(const frame_t *frame, float width, float height, uniforms_t *uniforms)
 {
     const scene_t *scene = frame->pose->scene;
@@ -110,7 +113,7 @@ static void fill_uniforms(const frame_t *frame, float width, float height, unifo
     *uniforms = (uniforms_t){
         .ambient = scene->header->ambient,
         .viewport = {width, height},
-        .line_width = glm_max(glm_min(width, height) * LINE_WIDTH, 1.5F),
+        .line_width = line_width(width, height),
     };
     mat4 view;
     mat4 projection;
@@ -152,7 +155,16 @@ static void draw_shadows(const renderer_t *renderer, bool wanted)
         glFrontFace(runs[i].mirrored ? GL_CW : GL_CCW);
         gpu_mesh_draw(mesh, runs[i].first, runs[i].count);
     }
-    glDisable(GL_POLYGON_OFFSET_FILL);
+}
+
+/* A ribbon faces the eye, so half of it would sink into a surface that it lies on. Where there are
+ * lines, surfaces step back by as much as they slope across that half. */
+static void make_way_for_lines(const props_t *props, float width)
+{
+    bool lines = false;
+    for (uint32_t i = 0; i < props->count; i++)
+        lines |= props->items[i].mesh.lines;
+    glPolygonOffset(lines ? 0.75F * width : 0, 0);
 }
 
 static void draw_run(const renderer_t *renderer, const run_t *run)
@@ -166,6 +178,7 @@ static void draw_run(const renderer_t *renderer, const run_t *run)
     }
     glFrontFace(run->mirrored ? GL_CW : GL_CCW);
     glDepthMask(!run->translucent);
+    set_capability(GL_POLYGON_OFFSET_FILL, !mesh->lines);
     set_capability(GL_BLEND, run->translucent);
 
     /* What can be seen through shows its far side first. */
@@ -191,6 +204,7 @@ static void prepare(renderer_t *renderer, const frame_t *frame, int width, int h
     glm_mat4_copy(uniforms.light, renderer->shadow_matrix);
     if (moved)
         draw_shadows(renderer, frame->pose->scene->header->shadows);
+    make_way_for_lines(&renderer->props, uniforms.line_width);
 }
 
 void renderer_draw(renderer_t *renderer, const frame_t *frame, GLuint framebuffer, int width,
