@@ -48,6 +48,8 @@ static PangoRectangle set_type(PangoLayout *layout, const char *text, int font_s
     pango_font_description_set_absolute_size(font, font_size * PANGO_SCALE);
     pango_layout_set_font_description(layout, font);
     pango_font_description_free(font);
+    /* A row that began in Arabic or Hebrew would swap its columns, and stand at the far edge. */
+    pango_layout_set_auto_dir(layout, !strchr(text, '\t'));
     pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
     pango_layout_set_width(layout, (max_width - 2 * font_size) * PANGO_SCALE);
     pango_layout_set_spacing(layout, font_size * PANGO_SCALE / 5);
@@ -71,6 +73,7 @@ static void paint(panel_t *panel)
 {
     char *text = g_utf8_make_valid(panel->text.data, -1);
     PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
+    pango_context_set_base_dir(context, PANGO_DIRECTION_LTR);
     PangoLayout *layout = pango_layout_new(context);
     int font_size = panel->style.font_size;
     PangoRectangle box = set_type(layout, text, font_size, panel->style.max_width);
