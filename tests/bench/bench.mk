@@ -1,0 +1,23 @@
+# `make bench` prints what docs/performance.md reports; ONLY=name,name picks some of it.
+# Each programs/NAME.c is one program, built like the product and linked with it and with lib/.
+
+BENCH_PROGRAMS := $(patsubst tests/bench/programs/%.c,$(BUILD)/bench/%, \
+	$(wildcard tests/bench/programs/*.c))
+MEASURED := $(COMMON) $(CORE) $(filter-out server/main.c,$(SERVER)) $(BUILD)/lessons.c \
+	$(addprefix client/native/,client.c link.c network.c) $(wildcard tests/bench/lib/*.c)
+
+.PHONY: bench bench-programs
+bench:
+	@$(MAKE) --no-print-directory tools
+	@$(MAKE) --no-print-directory all bench-programs
+	@BUILD=$(BUILD) node tests/bench/run.js $(ONLY)
+
+bench-programs: $(BENCH_PROGRAMS)
+
+$(BUILD)/bench/%: $(BUILD)/native/tests/bench/programs/%.o $(BUILD)/native/measured.a
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries,$(SERVER_PACKAGES))
+
+$(BUILD)/native/measured.a: $(call objects,native,$(MEASURED))
+	@rm -f $@
+	@$(AR) qcs $@ $^

@@ -1,0 +1,31 @@
+/* Just enough of a WebSocket client for our own server on loopback, cheap enough that a thousand
+ * of them leave the machine to the server. Calls block. */
+#ifndef TESTS_BENCH_LIB_WIRE_H
+#define TESTS_BENCH_LIB_WIRE_H
+
+#include "client/native/link.h"
+#include "common/base/buffer.h"
+#include "common/base/json.h"
+
+typedef struct {
+    int fd;
+    bool upgraded; /* the server has accepted the handshake, so messages may be sent */
+    buffer_t incoming;
+    size_t taken;
+} wire_t;
+
+/* Connects, and sends the handshake. */
+void wire_open(wire_t *wire, const link_t *link);
+void wire_close(wire_t *wire);
+
+/* At most 125 bytes. */
+void wire_send(const wire_t *wire, const char *text, size_t size);
+
+/* Reads once from the socket. */
+void wire_read(wire_t *wire);
+
+/* The next whole message that has been read, or NULL; the caller frees it. Pings are answered.
+ * `frame_size` counts the framing. */
+json_t *wire_take(wire_t *wire, size_t *frame_size);
+
+#endif

@@ -1,0 +1,19 @@
+// What a browser with an empty cache downloads to show `table`.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { PHONE, launchChromium, openPage } from "../support/browser.js";
+import { startServer } from "../support/programs.js";
+import { figure } from "./support/figures.js";
+import { startProxy } from "./support/proxy.js";
+
+const STRAGGLERS_MS = 2000; // for whatever is fetched after the first picture
+
+export default async function (scope) {
+  const server = await startServer(scope, "table");
+  const proxy = await startProxy(scope, server);
+  const browser = await launchChromium();
+  scope.after(() => browser.close());
+  await openPage(scope, browser, proxy.join, PHONE);
+  await sleep(STRAGGLERS_MS);
+  return [figure("Cold load of table, headers and socket included", proxy.all.down / 1e3, "kB", 80)];
+}
