@@ -15,5 +15,6 @@ export default async function (scope) {
   scope.after(() => browser.close());
   await openPage(scope, browser, proxy.join, PHONE);
   await sleep(STRAGGLERS_MS);
-  return [figure("Cold load of table, headers and socket included", proxy.all.down / 1e3, "kB", 80)];
+  const kilobytes = proxy.all.down / 1e3;
+  return [figure("Cold load of table, headers and socket included", kilobytes, "kB", 80)];
 }
