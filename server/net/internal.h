@@ -4,6 +4,7 @@
 
 #include <libwebsockets.h>
 
+#include "server/net/poller.h"
 #include "server/net/transport.h"
 
 enum { MAX_WATCHES = 8, MAX_PATH_BYTES = 256 };
@@ -17,13 +18,15 @@ struct transport {
     room_t *room;
     struct lws_context *context;
     struct lws_vhost *vhost;
+    poller_t poller;
     int listening_fd, timer_fd;
     int highest_fd; /* a connection above this is turned away */
     double start_s, timer_due_s;
     watch_t watches[MAX_WATCHES];
     size_t watch_count;
 
-    size_t socket_count;
+    size_t adopted_count; /* watches and connections */
+    size_t socket_count;  /* the connections that are open WebSockets */
     bool closing;
     buffer_t outgoing;
 };

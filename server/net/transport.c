@@ -63,6 +63,9 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         watch->ready(watch->context, transport_now(transport));
         return 0;
     }
+    case LWS_CALLBACK_WSI_DESTROY:
+        transport->adopted_count--;
+        return http_callback(transport, wsi, reason, in, size);
     default:
         return http_callback(transport, wsi, reason, in, size);
     }
@@ -82,10 +85,13 @@ static void accept_connections(void *context, double now_s)
         int fd = accept4(transport->listening_fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (fd < 0)
             return;
-        if (fd > transport->highest_fd || transport->closing)
+        if (fd > transport->highest_fd || transport->closing) {
             close(fd);
-        else
-            lws_adopt_socket_vhost(transport->vhost, fd);
+            continue;
+        }
+        transport->adopted_count++;
+        poller_add(&transport->poller, fd, true);
+        lws_adopt_socket_vhost(transport->vhost, fd);
     }
 }
 
@@ -117,10 +123,13 @@ void transport_watch(transport_t *transport, int fd, ready_fn *ready, void *cont
     assert(transport->watch_count < MAX_WATCHES);
     watch_t *watch = &transport->watches[transport->watch_count++];
     *watch = (watch_t){ready, context};
+    int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    transport->adopted_count++;
+    poller_add(&transport->poller, copy, false);
     lws_adopt_descriptor_vhost_via_info(&(lws_adopt_desc_t){
         .vh = transport->vhost,
         .type = LWS_ADOPT_RAW_FILE_DESC,
-        .fd.filefd = fcntl(fd, F_DUPFD_CLOEXEC, 0),
+        .fd.filefd = copy,
         .vh_prot_name = protocols[0].name,
         .opaque = watch,
     });
@@ -165,7 +174,8 @@ transport_t *transport_create(room_t *room, int listening_fd, double start_s, fa
     lws_set_log_level(0, NULL);
     transport->context = lws_create_context(&info);
     transport->vhost = transport->context ? lws_create_vhost(transport->context, &info) : NULL;
-    if (!transport->vhost || transport->timer_fd < 0) {
+    if (!poller_init(&transport->poller, transport->context) || !transport->vhost ||
+        transport->timer_fd < 0) {
         failure_set(err, "cannot start the network library");
         transport_destroy(transport);
         return NULL;
@@ -178,7 +188,9 @@ transport_t *transport_create(room_t *room, int listening_fd, double start_s, fa
 void transport_serve(transport_t *transport)
 {
     wake_by(transport, room_tick(transport->room, transport_now(transport)));
-    lws_service(transport->context, 0);
+    bool only_websockets =
+        transport->adopted_count == transport->watch_count + transport->socket_count;
+    poller_serve(&transport->poller, only_websockets, transport_now(transport));
 }
 
 void transport_destroy(transport_t *transport)
@@ -193,6 +205,7 @@ void transport_destroy(transport_t *transport)
     }
     if (transport->context)
         lws_context_destroy(transport->context);
+    poller_free(&transport->poller);
     close(transport->listening_fd);
     close(transport->timer_fd);
     buffer_free(&transport->outgoing);

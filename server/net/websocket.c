@@ -12,6 +12,7 @@ enum {
 };
 
 typedef struct {
+    poller_t *poller;
     struct lws *wsi;
     session_t *session;
     buffer_t incoming;
@@ -48,9 +49,9 @@ static int admit(const transport_t *transport, struct lws *wsi)
 static void wake(void *connection)
 {
     socket_t *socket = connection;
+    if (!socket->writing && !socket->woken)
+        poller_want_write(socket->poller, socket->wsi);
     socket->woken = true;
-    if (!socket->writing)
-        lws_callback_on_writable(socket->wsi);
 }
 
 static int close_with(struct lws *wsi, enum lws_close_status status, const char *reason)
@@ -80,8 +81,9 @@ static int write_waiting(transport_t *transport, socket_t *socket)
             break;
     }
     socket->writing = false;
-    if (socket->woken)
-        lws_callback_on_writable(socket->wsi);
+    if (socket->woken || lws_partial_buffered(socket->wsi))
+        poller_want_write(socket->poller, socket->wsi);
+    socket->poller->wrote = true;
     return 0;
 }
 
@@ -127,7 +129,9 @@ int websocket_callback(transport_t *transport, struct lws *wsi, enum lws_callbac
     socket_t *socket = lws_get_opaque_user_data(wsi);
     if (reason == LWS_CALLBACK_ESTABLISHED) {
         socket = memory_alloc(1, sizeof *socket);
-        *socket = (socket_t){.wsi = wsi, .session = session_open(transport->room, wake, socket)};
+        *socket = (socket_t){.poller = &transport->poller,
+                             .wsi = wsi,
+                             .session = session_open(transport->room, wake, socket)};
         lws_set_opaque_user_data(wsi, socket);
         lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, HELLO_TIMEOUT_S);
         transport->socket_count++;
