@@ -16,7 +16,7 @@ LANGUAGE := -std=c11 -D_GNU_SOURCE -DCGLM_ALL_UNALIGNED -fno-math-errno -fno-tra
 
 SERVER_PACKAGES := libwebsockets libcjson libqrencode libcrypto zlib
 IMPORT_PACKAGES := assimp libcjson libcrypto libexif libwebp stb zlib
-VIEW_PACKAGES := libwebsockets libcjson zlib sdl2 SDL2_image pangocairo
+VIEW_PACKAGES := libwebsockets libcjson zlib sdl2 libpng libwebp pangocairo
 system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
 libraries = $(shell pkg-config --libs $(1)) -lm -pthread
 VIEW_INCLUDES = -isystem $(BUILD)/glad/include $(call system_includes,$(VIEW_PACKAGES))
@@ -27,7 +27,7 @@ objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
 COMMON := $(call sources,common)
 SERVER := $(filter-out server/import/%,$(call sources,server))
-IMPORT := $(call sources,server/import) $(addprefix server/files/,asset.c bundle.c fingerprint.c)
+IMPORT := $(call sources,server/import) $(addprefix server/files/,bundle.c digest.c)
 CORE := $(call sources,client/core)
 RENDER := $(call sources,client/render)
 NATIVE := $(call sources,client/native)

@@ -1,10 +1,8 @@
-uniform sampler2D picture;
-
 in vec2 texture_place;
 
 out vec4 pixel;
 
 void main()
 {
-    pixel = texture(picture, texture_place);
+    pixel = texture(color_map, texture_place);
 }

@@ -29,3 +29,15 @@ vec4 own_color()
 {
     return vertex_color * clamp(part_color, 0.0, 1.0);
 }
+
+// The cofactors turn normals rightly under any scale, even 0 along one axis. The rows are scaled
+// first, so that millimetres and kilometres neither underflow nor overflow.
+vec3 turned_normal()
+{
+    float size = length(abs(row_x.xyz) + abs(row_y.xyz) + abs(row_z.xyz));
+    vec3 x = row_x.xyz / size;
+    vec3 y = row_y.xyz / size;
+    vec3 z = row_z.xyz / size;
+    vec3 turned = normal * mat3(cross(y, z), cross(z, x), cross(x, y));
+    return turned / max(length(turned), 1e-18) * (dot(x, cross(y, z)) < 0.0 ? -1.0 : 1.0);
+}

@@ -1,102 +1,118 @@
 #include "client/core/library.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/maths.h"
+#include "common/base/memory.h"
 
 #define RETRY_S 1.0
 
-typedef struct {
-    char name[PROTOCOL_ASSET_NAME];
-    buffer_t bytes;
-    bool ready, wanted;
-    double retry_s;
-} entry_t;
+enum { NUMBERS_PER_TICK = 400000 };
 
-#define FOR_EACH_ENTRY(entry, library)                                                   \
-    for (entry_t * (entry) = BUFFER_ITEMS(&(library)->entries, entry_t);                 \
-         (entry) && (char *)(entry) < (library)->entries.data + (library)->entries.size; \
-         (entry)++)
-
-static entry_t *find(const library_t *library, const char *name)
+holding_t *library_find(const library_t *library, const char *name)
 {
-    FOR_EACH_ENTRY (entry, library) {
-        if (strcmp(entry->name, name) == 0)
-            return entry;
-    }
-    return NULL;
+    holding_t *holding = library->first;
+    while (holding && strcmp(holding->name, name) != 0)
+        holding = holding->next;
+    return holding;
+}
+
+static void remove_at(holding_t **link)
+{
+    holding_t *holding = *link;
+    *link = holding->next;
+    buffer_free(&holding->bytes);
+    geometry_free(&holding->geometry);
+    free(holding);
 }
 
 void library_free(library_t *library)
 {
-    FOR_EACH_ENTRY (entry, library)
-        buffer_free(&entry->bytes);
-    buffer_free(&library->entries);
+    while (library->first)
+        remove_at(&library->first);
 }
 
-const buffer_t *library_want(library_t *library, const char *name)
+const holding_t *library_want(library_t *library, const char *name)
 {
+    static const holding_t misnamed = {.phase = ASSET_DAMAGED};
     size_t length = strspn(name, "0123456789abcdefghijklmnopqrstuvwxyz.");
     if (name[length] || length >= PROTOCOL_ASSET_NAME)
-        return NULL;
-    entry_t *entry = find(library, name);
-    if (!entry) {
-        entry = BUFFER_PUSH(&library->entries, entry_t);
-        memcpy(entry->name, name, length);
-        entry->retry_s = INFINITY;
-        library->host->fetch(library->host->context, entry->name);
+        return &misnamed;
+    holding_t *holding = library_find(library, name);
+    if (!holding) {
+        holding = memory_alloc(1, sizeof *holding);
+        memcpy(holding->name, name, length);
+        holding->retry_s = INFINITY;
+        holding->next = library->first;
+        library->first = holding;
+        library->host->fetch(library->host->context, holding->name);
     }
-    entry->wanted = true;
-    return entry->ready ? &entry->bytes : NULL;
+    holding->wanted = true;
+    return holding;
 }
 
 void library_begin_sweep(library_t *library)
 {
-    FOR_EACH_ENTRY (entry, library)
-        entry->wanted = false;
+    for (holding_t *holding = library->first; holding; holding = holding->next)
+        holding->wanted = false;
 }
 
 void library_end_sweep(library_t *library)
 {
-    size_t kept = 0;
-    FOR_EACH_ENTRY (entry, library) {
-        if (entry->wanted) {
-            BUFFER_ITEMS(&library->entries, entry_t)[kept++] = *entry;
+    for (holding_t **link = &library->first; *link;) {
+        if ((*link)->wanted) {
+            link = &(*link)->next;
         } else {
-            library->host->forget(library->host->context, entry->name);
-            buffer_free(&entry->bytes);
+            library->host->forget(library->host->context, (*link)->name);
+            remove_at(link);
         }
     }
-    buffer_truncate(&library->entries, kept * sizeof(entry_t));
 }
 
 void library_fetched(library_t *library, const char *name, const void *bytes, size_t size)
 {
-    entry_t *entry = find(library, name);
-    if (!entry) {
+    holding_t *holding = library_find(library, name);
+    if (!holding) {
         library->host->forget(library->host->context, name);
-    } else if (!entry->ready) {
-        buffer_append(&entry->bytes, bytes, size);
-        entry->ready = true;
+    } else if (holding->phase == ASSET_FETCHING) {
+        buffer_append(&holding->bytes, bytes, size);
+        holding->phase = asset_is(name, GEOMETRY_EXTENSION) ? ASSET_DECODING : ASSET_READY;
     }
 }
 
 void library_fetch_failed(library_t *library, const char *name, double now_s)
 {
-    entry_t *entry = find(library, name);
-    if (entry && !entry->ready)
-        entry->retry_s = now_s + RETRY_S;
+    holding_t *holding = library_find(library, name);
+    if (holding && holding->phase == ASSET_FETCHING) {
+        holding->retry_s = now_s + RETRY_S;
+        holding->received = 0;
+    }
+}
+
+static void decode_some(holding_t *holding)
+{
+    geometry_status_t status =
+        geometry_decode(&holding->geometry, &holding->bytes, NUMBERS_PER_TICK);
+    if (status == GEOMETRY_PARTIAL)
+        return;
+    holding->phase = status == GEOMETRY_COMPLETE ? ASSET_READY : ASSET_DAMAGED;
+    buffer_free(&holding->bytes);
 }
 
 double library_tick(library_t *library, double now_s)
 {
     double due_s = INFINITY;
-    FOR_EACH_ENTRY (entry, library) {
-        if (now_s >= entry->retry_s) {
-            entry->retry_s = INFINITY;
-            library->host->fetch(library->host->context, entry->name);
+    for (holding_t *holding = library->first; holding; holding = holding->next) {
+        if (now_s >= holding->retry_s) {
+            holding->retry_s = INFINITY;
+            library->host->fetch(library->host->context, holding->name);
         }
-        due_s = maths_min(due_s, entry->retry_s);
+        if (holding->phase == ASSET_DECODING && due_s > now_s) {
+            decode_some(holding);
+            due_s = now_s;
+        }
+        due_s = maths_min(due_s, holding->retry_s);
     }
     return due_s;
 }

@@ -74,7 +74,9 @@ const frame_t *viewer_frame(viewer_t *viewer, double now_s)
     frame_t *frame = &viewer->frame;
     double values[CHANNEL_MAX] = {0};
     evaluate(viewer, now_s, values);
-    bool scene_moved = stage->pose_stale;
+    bool upgraded = stage_upgrade(stage, &viewer->library);
+    frame->assets_serial += upgraded;
+    bool scene_moved = stage->pose_stale || upgraded;
     bool camera_moved = false;
     for (uint32_t i = 0; i < stage->scene->channel_count; i++) {
         bool of_camera = i >= CHANNEL_THETA && i < CHANNEL_FIRST_PARAM;

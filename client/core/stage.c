@@ -6,6 +6,9 @@
 #include "common/base/maths.h"
 #include "common/base/memory.h"
 
+/* What comes so soon that a lighter version before it would only flicker. */
+enum { QUICK_BYTES = 2000000 };
+
 static void copy_field(const json_t *message, const char *key, char *out, size_t size)
 {
     const char *text = json_string(json_get(message, key));
@@ -13,10 +16,11 @@ static void copy_field(const json_t *message, const char *key, char *out, size_t
         memcpy(out, text, strlen(text) + 1);
 }
 
-stage_t *stage_create(const json_t *state, double epoch)
+stage_t *stage_create(const json_t *state, double epoch, appetite_t appetite)
 {
     stage_t *stage = memory_alloc(1, sizeof *stage);
     stage->epoch = epoch;
+    stage->appetite = appetite;
     copy_field(state, "name", stage->name, sizeof stage->name);
     copy_field(state, "scene", stage->asset, sizeof stage->asset);
     return stage;
@@ -29,6 +33,7 @@ void stage_destroy(stage_t *stage)
     pose_free(&stage->pose);
     parents_free(&stage->parents);
     scene_destroy(stage->scene);
+    free((void *)stage->assets);
     free(stage);
 }
 
@@ -63,6 +68,9 @@ static void load(stage_t *stage, const buffer_t *bytes)
     stage->unreadable = !scene;
     if (!scene)
         return;
+    stage->assets = memory_alloc(scene->asset_count, sizeof(const holding_t *));
+    if (stage->appetite == APPETITE_GROWING && stage_detail_cost(stage) <= QUICK_BYTES)
+        stage->appetite = APPETITE_FULL;
     pose_init(&stage->pose, scene);
     parents_apply(&stage->parents, &stage->pose);
     stage->pose_stale = true;
@@ -76,15 +84,90 @@ static void load(stage_t *stage, const buffer_t *bytes)
         stage->uses[i] = true;
 }
 
+static const char *version_name(const stage_t *stage, uint32_t asset, detail_t detail)
+{
+    return scene_text(stage->scene, stage->scene->assets[asset].versions[detail].name);
+}
+
+static bool has_full(const stage_t *stage, uint32_t asset)
+{
+    return stage->assets[asset] &&
+           strcmp(stage->assets[asset]->name, version_name(stage, asset, DETAIL_FULL)) == 0;
+}
+
+static const holding_t *ready_version(const stage_t *stage, const library_t *library,
+                                      uint32_t asset, detail_t detail)
+{
+    const holding_t *holding = library_find(library, version_name(stage, asset, detail));
+    return holding && holding->phase == ASSET_READY ? holding : NULL;
+}
+
 bool stage_prepare(stage_t *stage, library_t *library)
 {
-    const buffer_t *bytes = library_want(library, stage->asset);
-    if (bytes && !stage->scene && !stage->unreadable)
-        load(stage, bytes);
-    bool ready = stage->scene != NULL;
-    for (uint32_t i = 0; stage->scene && i < stage->scene->look_count; i++) {
-        uint32_t image = stage->scene->looks[i].image;
-        ready &= !image || library_want(library, scene_text(stage->scene, image));
+    const holding_t *own = library_want(library, stage->asset);
+    if (own->phase == ASSET_READY && !stage->scene && !stage->unreadable)
+        load(stage, &own->bytes);
+    if (!stage->scene)
+        return false;
+
+    /* What was fetched in full for an earlier version of the scene is kept. */
+    bool ready = true;
+    for (uint32_t i = 0; i < stage->scene->asset_count; i++) {
+        bool full =
+            stage->appetite == APPETITE_FULL || ready_version(stage, library, i, DETAIL_FULL);
+        const char *name = stage->assets[i]
+                               ? stage->assets[i]->name
+                               : version_name(stage, i, full ? DETAIL_FULL : DETAIL_LIGHT);
+        const holding_t *holding = library_want(library, name);
+        stage->unreadable |= holding->phase == ASSET_DAMAGED;
+        stage->assets[i] = holding->phase == ASSET_READY ? holding : NULL;
+        ready &= holding->phase == ASSET_READY;
     }
+    for (uint32_t i = 0;
+         ready && stage->appetite != APPETITE_LIGHT && i < stage->scene->asset_count; i++)
+        library_want(library, version_name(stage, i, DETAIL_FULL));
     return ready;
+}
+
+bool stage_upgrade(stage_t *stage, const library_t *library)
+{
+    for (uint32_t i = 0; stage->appetite != APPETITE_LIGHT && i < stage->scene->asset_count; i++) {
+        const holding_t *full =
+            has_full(stage, i) ? NULL : ready_version(stage, library, i, DETAIL_FULL);
+        if (full) {
+            stage->assets[i] = full;
+            return true;
+        }
+    }
+    return false;
+}
+
+size_t stage_detail_cost(const stage_t *stage)
+{
+    size_t cost = 0;
+    for (uint32_t i = 0; i < stage->scene->asset_count; i++)
+        cost += has_full(stage, i) ? 0 : stage->scene->assets[i].versions[DETAIL_FULL].sent_size;
+    return cost;
+}
+
+double stage_progress(const stage_t *stage, const library_t *library)
+{
+    double wanted = 0;
+    double received = 0;
+    bool waiting = false;
+    for (uint32_t i = 0; stage->scene && i < stage->scene->asset_count; i++) {
+        detail_t detail =
+            library_find(library, version_name(stage, i, DETAIL_FULL)) ? DETAIL_FULL : DETAIL_LIGHT;
+        const holding_t *holding = library_find(library, version_name(stage, i, detail));
+        double size = maths_max(stage->scene->assets[i].versions[detail].size, 1);
+        double cost = stage->scene->assets[i].versions[detail].sent_size;
+        if (!holding)
+            continue;
+        waiting |= holding->phase < ASSET_READY;
+        wanted += cost;
+        received += holding->phase == ASSET_FETCHING
+                        ? cost * maths_min((double)holding->received / size, 1)
+                        : cost;
+    }
+    return waiting ? received / wanted : NAN;
 }

@@ -8,6 +8,13 @@
 #include "client/core/timeline.h"
 #include "common/state/parents.h"
 
+/* How much of a scene's models and pictures to fetch. */
+typedef enum {
+    APPETITE_LIGHT,
+    APPETITE_GROWING, /* the light versions, and then the full ones */
+    APPETITE_FULL,    /* nothing is shown before the full ones */
+} appetite_t;
+
 typedef struct {
     char name[SCENE_MAX_NAME];
     char asset[PROTOCOL_ASSET_NAME];
@@ -19,13 +26,15 @@ typedef struct {
 
     scene_t *scene; /* NULL until it has been fetched */
     bool unreadable;
-    bool uses[CHANNEL_MAX]; /* the channel shows in the picture */
+    appetite_t appetite;
+    const holding_t **assets; /* the best version of each that is ready */
+    bool uses[CHANNEL_MAX];   /* the channel shows in the picture */
     pose_t pose;
     bool pose_stale;
 } stage_t;
 
 /* For the scene that a `state` message names. */
-stage_t *stage_create(const json_t *state, double epoch);
+stage_t *stage_create(const json_t *state, double epoch, appetite_t appetite);
 void stage_destroy(stage_t *stage);
 
 bool stage_matches(const stage_t *stage, const json_t *state, double epoch);
@@ -35,5 +44,14 @@ void stage_receive(stage_t *stage, const json_t *message);
 
 /* Asks for whatever it still lacks. Returns whether it can be drawn. */
 bool stage_prepare(stage_t *stage, library_t *library);
+
+/* Takes up one more asset in full detail, if one has come: one a frame holds no frame up. */
+bool stage_upgrade(stage_t *stage, const library_t *library);
+
+/* The bytes that full detail would still cost. */
+size_t stage_detail_cost(const stage_t *stage);
+
+/* How much of what it is fetching has come, from 0 to 1; NaN if it is fetching nothing. */
+double stage_progress(const stage_t *stage, const library_t *library);
 
 #endif

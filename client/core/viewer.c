@@ -12,6 +12,8 @@ viewer_t *viewer_create(const host_t *host, const viewer_options_t *options)
     viewer_t *viewer = memory_alloc(1, sizeof *viewer);
     viewer->host = *host;
     viewer->library.host = &viewer->host;
+    viewer->appetite = options->display ? APPETITE_GROWING : APPETITE_LIGHT;
+    viewer->lesson_keys = options->lesson_keys;
     connection_init(&viewer->connection, &viewer->host, options->key, options->display,
                     options->seed);
     return viewer;
@@ -76,6 +78,7 @@ static void show_if_ready(viewer_t *viewer, double now_s)
     viewer->in_step = true;
     viewer->driving = false;
     viewer->frame.scene_serial++;
+    viewer->frame.assets = viewer->shown->assets;
     memset(viewer->residuals, 0, sizeof viewer->residuals);
     predictor_reset(&viewer->predictor);
     forget_other_assets(viewer);
@@ -127,6 +130,13 @@ void viewer_wake(viewer_t *viewer, double now_s)
     connection_wake(&viewer->connection, now_s);
 }
 
+void viewer_fetching(viewer_t *viewer, const char *asset, size_t received)
+{
+    holding_t *holding = library_find(&viewer->library, asset);
+    if (holding)
+        holding->received = received;
+}
+
 void viewer_fetched(viewer_t *viewer, const char *asset, const void *bytes, size_t size)
 {
     library_fetched(&viewer->library, asset, bytes, size);
@@ -152,7 +162,8 @@ static void choose_stage(viewer_t *viewer, const json_t *state, double now_s)
             forget_other_assets(viewer);
         return;
     }
-    viewer->coming = stage_create(state, epoch);
+    viewer->coming = stage_create(state, epoch, viewer->appetite);
+    viewer->loading_s = now_s;
     /* A press on its way will land in the new scene, and no release is sent while that loads. */
     if (predictor_is_busy(&viewer->predictor))
         predictor_add(&viewer->predictor, &(input_t){.kind = INPUT_BLUR},
@@ -201,8 +212,10 @@ void viewer_receive(viewer_t *viewer, const json_t *message, double now_s)
     } else if (json_is_text(type, "welcome")) {
         receive_welcome(viewer, message);
     } else if (json_is_text(type, "notice")) {
+        bool passing = json_type(json_get(message, "warning")) == JSON_TRUE;
         buffer_truncate(&viewer->notice, 0);
-        buffer_append_text(&viewer->notice, text ? text : "");
+        buffer_append_text(&viewer->notice, text && !passing ? text : "");
+        toast_show(&viewer->error, text && passing ? text : "", now_s);
     } else if (json_is_text(type, "error") && text) {
         toast_show(&viewer->error, text, now_s);
     }
@@ -247,4 +260,24 @@ void viewer_choose_lesson(viewer_t *viewer, size_t index)
     json_put_string(&viewer->scratch, "name", viewer->lessons.data + at);
     json_end_object(&viewer->scratch);
     connection_send(&viewer->connection, &viewer->scratch);
+}
+
+size_t viewer_detail_cost(const viewer_t *viewer)
+{
+    return viewer->shown ? stage_detail_cost(viewer->shown) : 0;
+}
+
+void viewer_want_detail(viewer_t *viewer)
+{
+    if (viewer->shown) {
+        viewer->shown->appetite = APPETITE_GROWING;
+        stage_prepare(viewer->shown, &viewer->library);
+    } else {
+        viewer->appetite = APPETITE_FULL;
+    }
+}
+
+bool viewer_wants_detail(const viewer_t *viewer)
+{
+    return (viewer->shown ? viewer->shown->appetite : viewer->appetite) != APPETITE_LIGHT;
 }

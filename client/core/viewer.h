@@ -13,9 +13,10 @@
 typedef struct viewer viewer_t;
 
 typedef struct {
-    const char *key; /* the presenter's, or NULL */
-    bool display;    /* ask for a projector's update rate */
-    uint64_t seed;   /* different for each viewer */
+    const char *key;  /* the presenter's, or NULL */
+    bool display;     /* ask for a projector's update rate, and for models in full detail */
+    uint64_t seed;    /* different for each viewer */
+    bool lesson_keys; /* the shell switches lessons with Ctrl and a digit */
 } viewer_options_t;
 
 typedef enum { VIEWER_CONNECTING, VIEWER_LIVE, VIEWER_RECONNECTING } viewer_status_t;
@@ -30,6 +31,7 @@ double viewer_tick(viewer_t *viewer, double now_s);
 void viewer_opened(viewer_t *viewer, double now_s);
 void viewer_closed(viewer_t *viewer, double now_s);
 void viewer_receive(viewer_t *viewer, const json_t *message, double now_s);
+void viewer_fetching(viewer_t *viewer, const char *asset, size_t received); /* as expanded */
 void viewer_fetched(viewer_t *viewer, const char *asset, const void *bytes, size_t size);
 void viewer_fetch_failed(viewer_t *viewer, const char *asset, double now_s);
 
@@ -42,6 +44,13 @@ void viewer_pointer(viewer_t *viewer, const pointer_t *event, double now_s);
 
 /* Switches everyone to one of the lessons that viewer_describe() lists. */
 void viewer_choose_lesson(viewer_t *viewer, size_t index);
+
+/* The bytes that it would cost to see the scene's models and pictures in full: 0 once they are. */
+size_t viewer_detail_cost(const viewer_t *viewer);
+
+/* Fetches them in full. Asked before there is a scene, it shows none until it is complete. */
+void viewer_want_detail(viewer_t *viewer);
+bool viewer_wants_detail(const viewer_t *viewer);
 
 /* The picture at this moment, or NULL before there is a scene. It lasts until the next call. */
 const frame_t *viewer_frame(viewer_t *viewer, double now_s);

@@ -15,6 +15,7 @@ struct viewer {
     host_t host;
     connection_t connection;
     library_t library;
+    appetite_t appetite; /* for each new scene */
     stage_t *shown;
     stage_t *coming; /* where messages go, until it is ready to be shown */
     bool in_step;    /* the state has come on the present socket */
@@ -33,7 +34,8 @@ struct viewer {
     buffer_t lessons; /* names, each with its NUL */
     buffer_t notice;
     toast_t error, hint;
-    bool help;
+    double loading_s; /* since when something has been on its way */
+    bool help, lesson_keys;
     buffer_t scratch;
 };
 

@@ -1,6 +1,5 @@
 #include "client/native/app.h"
 
-#include <SDL_image.h>
 #include <stdio.h>
 
 #include "common/base/maths.h"
@@ -16,20 +15,12 @@ static void wake_main_thread(void *context)
     SDL_PushEvent(&(SDL_Event){.type = SDL_USEREVENT});
 }
 
-static void upload_picture(void *context, const char *asset)
+static void upload_picture(void *context, const char *asset, GLint format)
 {
-    const buffer_t *file = client_picture(context, asset);
-    SDL_Surface *decoded =
-        file ? IMG_Load_RW(SDL_RWFromConstMem(file->data, (int)file->size), true) : NULL;
-    SDL_Surface *pixels =
-        decoded ? SDL_ConvertSurfaceFormat(decoded, SDL_PIXELFORMAT_RGBA32, 0) : NULL;
-    if (pixels)
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_SRGB8_ALPHA8, pixels->w, pixels->h, 0, GL_RGBA,
-                     GL_UNSIGNED_BYTE, pixels->pixels);
-    else
-        fprintf(stderr, "scenecast-view: cannot decode a texture: %s\n", SDL_GetError());
-    SDL_FreeSurface(pixels);
-    SDL_FreeSurface(decoded);
+    const network_event_t *picture = client_picture(context, asset);
+    if (picture)
+        glTexImage2D(GL_TEXTURE_2D, 0, format, picture->width, picture->height, 0, GL_RGBA,
+                     GL_UNSIGNED_BYTE, picture->bytes.data);
 }
 
 static void update_title(app_t *app, const frame_t *frame)
@@ -56,6 +47,7 @@ static bool draw(app_t *app, double now_s)
 
     hud_screen_t screen = {window->width, window->height, window_is_fullscreen(window)};
     screen.pointing = !screen.projected || now_s < app->mouse_moved_s + CURSOR_LINGER_S;
+    screen.prompt = app->client.drop.prompt.message;
     SDL_ShowCursor(screen.pointing);
     if (app->options->overlay)
         stale |= hud_update(&app->hud, viewer, frame, screen, now_s);
@@ -143,6 +135,8 @@ static bool start(app_t *app, failure_t *err)
     SDL_Init(SDL_INIT_EVENTS);
     if (!client_init(&app->client, &app->options->link, true, wake_main_thread, NULL, err))
         return false;
+    if (app->options->screenshot)
+        viewer_want_detail(app->client.viewer);
     client_step(&app->client);
     if (!window_open(&app->window, &app->options->window, err))
         return false;

@@ -7,8 +7,7 @@
 
 enum { HTTP_NOT_FOUND = 404 };
 
-/* Pictures are kept as the events that brought them. */
-static network_event_t *find_picture(const client_t *client, const char *asset)
+network_event_t *client_picture(const client_t *client, const char *asset)
 {
     network_event_t *pictures = BUFFER_ITEMS(&client->pictures, network_event_t);
     for (size_t i = 0; i < BUFFER_COUNT(&client->pictures, network_event_t); i++) {
@@ -16,12 +15,6 @@ static network_event_t *find_picture(const client_t *client, const char *asset)
             return &pictures[i];
     }
     return NULL;
-}
-
-const buffer_t *client_picture(const client_t *client, const char *asset)
-{
-    const network_event_t *picture = find_picture(client, asset);
-    return picture ? &picture->bytes : NULL;
 }
 
 static void host_connect(void *client)
@@ -41,13 +34,13 @@ static void host_send(void *client, const char *text, size_t size)
 
 static void host_fetch(void *client, const char *asset)
 {
-    network_fetch(((client_t *)client)->network, asset);
+    network_fetch(((client_t *)client)->transfers, asset);
 }
 
 static void host_forget(void *context, const char *asset)
 {
     client_t *client = context;
-    network_event_t *picture = find_picture(client, asset);
+    network_event_t *picture = client_picture(client, asset);
     if (!picture)
         return;
     size_t last = BUFFER_COUNT(&client->pictures, network_event_t) - 1;
@@ -60,10 +53,11 @@ bool client_init(client_t *client, const link_t *link, bool display, void (*noti
                  void *context, failure_t *err)
 {
     *client = (client_t){.network = network_create(link, notify, context, err)};
-    if (!client->network)
+    client->transfers = client->network ? network_create(link, notify, context, err) : NULL;
+    if (!client->transfers)
         return false;
     host_t host = {client, host_connect, host_disconnect, host_send, host_fetch, host_forget};
-    viewer_options_t options = {link->key[0] ? link->key : NULL, display, arc4random()};
+    viewer_options_t options = {link->key[0] ? link->key : NULL, display, arc4random(), true};
     client->viewer = viewer_create(&host, &options);
     return true;
 }
@@ -71,6 +65,8 @@ bool client_init(client_t *client, const link_t *link, bool display, void (*noti
 void client_free(client_t *client)
 {
     network_destroy(client->network);
+    network_destroy(client->transfers);
+    drop_free(&client->drop);
     if (client->viewer)
         viewer_destroy(client->viewer);
     for (size_t i = 0; i < BUFFER_COUNT(&client->pictures, network_event_t); i++)
@@ -80,7 +76,7 @@ void client_free(client_t *client)
 
 static void take_asset(client_t *client, network_event_t *event)
 {
-    if (strstr(event->asset, ".png") || strstr(event->asset, ".jpg")) {
+    if (asset_is(event->asset, PICTURE_EXTENSION)) {
         buffer_append(&client->pictures, event, sizeof *event);
         event->bytes = (buffer_t){0};
     }
@@ -112,12 +108,20 @@ static void take_event(client_t *client, network_event_t *event)
     case NETWORK_FETCH_FAILED:
         viewer_fetch_failed(viewer, event->asset, event->at_s);
         break;
+    case NETWORK_PROGRESS:
+    case NETWORK_UPLOADED:
+        if (event->asset[0])
+            viewer_fetching(viewer, event->asset, event->progress);
+        else
+            drop_hear(&client->drop, client->transfers, event);
+        break;
     }
 }
 
 double client_step(client_t *client)
 {
-    for (network_event_t event; network_take(client->network, &event);) {
+    for (network_event_t event;
+         network_take(client->network, &event) || network_take(client->transfers, &event);) {
         take_event(client, &event);
         buffer_free(&event.bytes);
     }

@@ -4,11 +4,13 @@
 #define CLIENT_NATIVE_CLIENT_H
 
 #include "client/core/viewer.h"
-#include "client/native/network.h"
+#include "client/native/drop.h"
 
 typedef struct {
     viewer_t *viewer;
-    network_t *network;
+    network_t *network;   /* for the socket */
+    network_t *transfers; /* a thread apart, so that a download never delays a change */
+    drop_t drop;
     buffer_t pictures;
     failure_t trouble; /* why the last attempt to connect failed; empty once one succeeds */
     bool wrong_link;   /* there is a server, and it has no such room */
@@ -23,7 +25,7 @@ void client_free(client_t *client);
 /* Passes the network's news to the core, and returns when to call again, on the monotonic clock. */
 double client_step(client_t *client);
 
-/* A fetched picture's file, or NULL. */
-const buffer_t *client_picture(const client_t *client, const char *asset);
+/* The event that brought a picture, or NULL. */
+network_event_t *client_picture(const client_t *client, const char *asset);
 
 #endif

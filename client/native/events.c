@@ -26,7 +26,19 @@ static void on_shortcut(app_t *app, const SDL_Keysym *key, bool commanded)
         viewer_choose_lesson(viewer, key->scancode - SDL_SCANCODE_1);
 }
 
-/* The scene has the first claim on a key, unless Ctrl or Command is down. */
+/* Returns whether the key answered a question about a dropped file. */
+static bool answer_drop(client_t *client, SDL_Keycode key)
+{
+    bool yes = key == SDLK_RETURN || key == SDLK_KP_ENTER;
+    if (client->drop.phase == DROP_IDLE || (!yes && key != SDLK_ESCAPE))
+        return false;
+    if (yes)
+        drop_confirm(&client->drop, client->transfers);
+    drop_dismiss(&client->drop);
+    return true;
+}
+
+/* The scene has the next claim on a key, unless Ctrl or Command is down. */
 static void on_key(app_t *app, const SDL_KeyboardEvent *event, double now_s)
 {
     const SDL_Keysym *key = &event->keysym;
@@ -34,8 +46,8 @@ static void on_key(app_t *app, const SDL_KeyboardEvent *event, double now_s)
     bool down = event->type == SDL_KEYDOWN;
     bool commanded = down && key->mod & (KMOD_CTRL | KMOD_GUI);
     app->modifiers = chord_of(key->mod);
-    app->key_spent =
-        event->repeat || (code && !commanded && press(app, INPUT_KEY, code, down, now_s));
+    app->key_spent = event->repeat || (down && answer_drop(&app->client, key->sym)) ||
+                     (code && !commanded && press(app, INPUT_KEY, code, down, now_s));
     if (down && !app->key_spent)
         on_shortcut(app, key, commanded);
 }
@@ -107,6 +119,17 @@ void app_handle_event(app_t *app, const SDL_Event *event, double now_s)
             viewer,
             &(input_t){.kind = INPUT_WHEEL, .dy = -event->wheel.preciseY, .chord = app->modifiers},
             now_s);
+        break;
+    case SDL_DROPFILE:
+        drop_add(&app->client.drop, event->drop.file);
+        SDL_free(event->drop.file);
+        break;
+    case SDL_DROPTEXT:
+        SDL_free(event->drop.file);
+        break;
+    case SDL_DROPCOMPLETE:
+        drop_ask(&app->client.drop, viewer_is_presenter(viewer));
+        SDL_RaiseWindow(app->window.handle); /* the keyboard was the file manager's */
         break;
     case SDL_WINDOWEVENT:
         app->damaged = true;

@@ -94,9 +94,11 @@ bool hud_update(hud_t *hud, viewer_t *viewer, const frame_t *frame, hud_screen_t
     for (slot_t slot = 0; slot < SLOT_COUNT; slot++) {
         panel_t *panel = &hud->slots[slot];
         tone_t tone = slot == SLOT_TOP || slot == SLOT_NOTICE ? TONE_ALERT : TONE_PLAIN;
-        bool for_hall = slot <= SLOT_TOP || screen.projected;
-        changed |= panel_set(panel, viewer_text(viewer, slot, screen.projected, now_s),
-                             style_of(hud, tone, for_hall ? HALL_TEXT : DESK_TEXT));
+        bool prompting = slot == SLOT_CENTRE && screen.prompt[0];
+        bool for_hall = (slot <= SLOT_TOP && !prompting) || screen.projected;
+        changed |= panel_set(
+            panel, prompting ? screen.prompt : viewer_text(viewer, slot, screen.projected, now_s),
+            style_of(hud, tone, for_hall ? HALL_TEXT : DESK_TEXT));
         panel->x = (hud->width - panel->width) / 2;
         if (slot == SLOT_HINT)
             panel->y = buttons_top - gap - panel->height;

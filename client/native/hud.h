@@ -15,9 +15,10 @@ typedef struct {
 } hud_t;
 
 typedef struct {
-    int width, height; /* pixels */
-    bool projected;    /* a hall may be looking */
-    bool pointing;     /* the cursor shows; buttons come and go with it */
+    int width, height;  /* pixels */
+    bool projected;     /* a hall may be looking */
+    bool pointing;      /* the cursor shows; buttons come and go with it */
+    const char *prompt; /* about a dropped file; it takes the centre */
 } hud_screen_t;
 
 bool hud_init(hud_t *hud, char log[GL_LOG_BYTES]);

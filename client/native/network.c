@@ -1,28 +1,20 @@
 #include "client/native/network.h"
 
-#include <libwebsockets.h>
+#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/queue.h>
+#include <sys/stat.h>
 
+#include "client/native/network_internal.h"
 #include "common/base/memory.h"
-#include "common/host/gzip.h"
+#include "common/host/file.h"
 #include "common/host/monotonic.h"
+#include "common/model/format.h"
 
-enum { MAX_MESSAGE_BYTES = 1 << 20, MAX_ASSET_BYTES = 1 << 30, STALL_TIMEOUT_S = 30 };
+#define PROGRESS_INTERVAL_S 0.05
 
-typedef enum { ORDER_CONNECT, ORDER_DISCONNECT, ORDER_SEND, ORDER_FETCH } order_t;
-
-/* An order to the thread, or an event from it. An order that opens a connection stays with it,
- * gathers what arrives, and becomes its last event. */
-typedef struct letter {
-    order_t order;
-    network_event_t event;
-    struct lws *wsi;
-    bool gzipped;
-    STAILQ_ENTRY(letter) link;
-} letter_t;
+enum { MAX_MESSAGE_BYTES = 1 << 20, MAX_URL_NAME = 3 * 256 };
 
 STAILQ_HEAD(letters, letter);
 
@@ -64,6 +56,10 @@ static letter_t *collect(network_t *network, struct letters *queue)
 static void discard(letter_t *letter)
 {
     buffer_free(&letter->event.bytes);
+    gzip_stream_destroy(letter->gzip);
+    if (letter->file)
+        fclose(letter->file);
+    free(letter->target);
     free(letter);
 }
 
@@ -80,12 +76,20 @@ static void report(network_t *network, letter_t *connection, network_event_kind_
     letter->event = connection->event;
     letter->event.kind = kind;
     letter->event.at_s = monotonic_s();
-    connection->event.bytes = (buffer_t){0};
+    *(kind == NETWORK_PROGRESS ? &letter->event.bytes : &connection->event.bytes) = (buffer_t){0};
     post(network, &network->events, letter);
     network->notify(network->notify_context);
 }
 
-static void finish(network_t *network, letter_t *connection, network_event_kind_t kind)
+void network_report_progress(network_t *network, letter_t *connection)
+{
+    if (monotonic_s() < connection->reported_s + PROGRESS_INTERVAL_S)
+        return;
+    connection->reported_s = monotonic_s();
+    report(network, connection, NETWORK_PROGRESS);
+}
+
+void network_finish(network_t *network, letter_t *connection, network_event_kind_t kind)
 {
     if (connection->wsi)
         lws_set_opaque_user_data(connection->wsi, NULL);
@@ -101,21 +105,11 @@ static void give_up(network_t *network, letter_t *connection, const char *why)
 {
     buffer_truncate(&connection->event.bytes, 0);
     buffer_append_text(&connection->event.bytes, why);
-    finish(network, connection,
-           connection->order == ORDER_FETCH ? NETWORK_FETCH_FAILED : NETWORK_CLOSED);
-}
-
-static void finish_download(network_t *network, letter_t *download)
-{
-    buffer_t *bytes = &download->event.bytes;
-    bool sound = download->event.status == HTTP_STATUS_OK;
-    if (sound && download->gzipped) {
-        buffer_t packed = *bytes;
-        *bytes = (buffer_t){0};
-        sound = gzip_expand(packed.data, packed.size, MAX_ASSET_BYTES, bytes);
-        buffer_free(&packed);
-    }
-    finish(network, download, sound ? NETWORK_FETCHED : NETWORK_FETCH_FAILED);
+    connection->event.status = connection->order == ORDER_UPLOAD ? 0 : connection->event.status;
+    network_finish(network, connection,
+                   connection->order == ORDER_CONNECT ? NETWORK_CLOSED
+                   : connection->order == ORDER_FETCH ? NETWORK_FETCH_FAILED
+                                                      : NETWORK_UPLOADED);
 }
 
 static int write_next(network_t *network, struct lws *wsi)
@@ -147,35 +141,6 @@ static int on_socket_event(network_t *network, letter_t *socket, enum lws_callba
     return socket->event.bytes.size > MAX_MESSAGE_BYTES ? -1 : 0;
 }
 
-static int on_download_event(network_t *network, letter_t *download,
-                             enum lws_callback_reasons reason, void *in, size_t size)
-{
-    struct lws *wsi = download->wsi;
-    char chunk[LWS_PRE + 65536];
-    char *start = chunk + LWS_PRE;
-    int room = (int)sizeof chunk - LWS_PRE;
-    switch (reason) {
-    case LWS_CALLBACK_CLIENT_APPEND_HANDSHAKE_HEADER:
-        return lws_add_http_header_by_token(wsi, WSI_TOKEN_HTTP_ACCEPT_ENCODING,
-                                            (const unsigned char *)"gzip", 4, in,
-                                            *(unsigned char **)in + size);
-    case LWS_CALLBACK_ESTABLISHED_CLIENT_HTTP:
-        download->gzipped = lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_CONTENT_ENCODING) > 0;
-        return 0;
-    case LWS_CALLBACK_RECEIVE_CLIENT_HTTP:
-        lws_set_timeout(wsi, PENDING_TIMEOUT_HTTP_CONTENT, STALL_TIMEOUT_S);
-        return lws_http_client_read(wsi, &start, &room) < 0 ? -1 : 0;
-    case LWS_CALLBACK_RECEIVE_CLIENT_HTTP_READ:
-        buffer_append(&download->event.bytes, in, size);
-        return download->event.bytes.size > MAX_ASSET_BYTES ? -1 : 0;
-    case LWS_CALLBACK_COMPLETED_CLIENT_HTTP:
-        finish_download(network, download);
-        return 0;
-    default:
-        return 0;
-    }
-}
-
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                     size_t size)
 {
@@ -193,8 +158,8 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         give_up(network, connection, in ? in : "no answer");
     else if (reason == LWS_CALLBACK_WSI_DESTROY)
         give_up(network, connection, "the connection was closed");
-    else if (connection->order == ORDER_FETCH)
-        return on_download_event(network, connection, reason, in, size);
+    else if (connection->order >= ORDER_FETCH)
+        return transfer_callback(network, connection, reason, in, size);
     else
         return on_socket_event(network, connection, reason, in, size);
     return 0;
@@ -205,10 +170,10 @@ static const struct lws_protocols protocols[] = {{.name = "scenecast", .callback
 static void start(network_t *network, letter_t *connection)
 {
     const link_t *link = &network->link;
-    bool download = connection->order == ORDER_FETCH;
-    char path[LINK_MAX_BYTES + 64];
-    lws_snprintf(path, sizeof path, "%s%s%s", link->path, download ? "assets/" : "ws",
-                 connection->event.asset);
+    static const char *const methods[] = {[ORDER_FETCH] = "GET", [ORDER_UPLOAD] = "POST"};
+    char path[2 * LINK_MAX_BYTES];
+    lws_snprintf(path, sizeof path, "%s%s", link->path,
+                 connection->target ? connection->target : "ws");
     network->starting = connection;
     struct lws *wsi = lws_client_connect_via_info(&(struct lws_client_connect_info){
         .context = network->context,
@@ -216,7 +181,7 @@ static void start(network_t *network, letter_t *connection)
         .port = link->port,
         .host = link->authority,
         .path = path,
-        .method = download ? "GET" : NULL,
+        .method = methods[connection->order],
         .alpn = "http/1.1",
         .ssl_connection = link->secure ? LCCSCF_USE_SSL : 0,
         .local_protocol_name = protocols[0].name,
@@ -242,7 +207,7 @@ static void obey(network_t *network, letter_t *letter)
     if (letter->order == ORDER_CONNECT)
         network->socket = letter;
 
-    if (letter->order == ORDER_CONNECT || letter->order == ORDER_FETCH) {
+    if (letter->order == ORDER_CONNECT || letter->order >= ORDER_FETCH) {
         start(network, letter);
     } else if (letter->order == ORDER_SEND && network->socket) {
         post(network, &network->unsent, letter);
@@ -282,7 +247,9 @@ network_t *network_create(const link_t *link, void (*notify)(void *context), voi
         .user = network,
         .gid = -1,
         .uid = -1,
-        .fd_limit_per_thread = 1024,
+        .fd_limit_per_thread = 2048,
+        .pt_serv_buf_size = 64 << 10,
+        .timeout_secs = 180,      /* the answer to a model waits for its import */
         .http_proxy_address = "", /* or $http_proxy is obeyed, even for this machine */
         .options = LWS_SERVER_OPTION_VALIDATE_UTF8 |
                    (link->secure ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
@@ -348,7 +315,31 @@ void network_fetch(network_t *network, const char *asset)
 {
     letter_t *letter = new_order(network, ORDER_FETCH);
     lws_strncpy(letter->event.asset, asset, sizeof letter->event.asset);
+    letter->target = path_format("assets/%s", asset);
     give_order(network, letter);
+}
+
+bool network_upload(network_t *network, const char *route, const char *path, failure_t *err)
+{
+    struct stat status = {0};
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return fail(err, "%s is not a file; drop the files themselves.", path_leaf(path));
+    if (status.st_size > MODEL_MAX_FILE_BYTES)
+        return fail(err, "%s is larger than the limit of %d MB.", path_leaf(path),
+                    MODEL_MAX_FILE_BYTES >> 20);
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return fail(err, "%s: %s.", path_leaf(path), strerror(errno));
+
+    char name[MAX_URL_NAME + 1];
+    letter_t *letter = new_order(network, ORDER_UPLOAD);
+    letter->target =
+        path_format("%s?name=%s", route, lws_urlencode(name, path_leaf(path), sizeof name));
+    letter->file = file;
+    letter->file_size = (size_t)status.st_size;
+    letter->key = network->link.key;
+    give_order(network, letter);
+    return true;
 }
 
 bool network_take(network_t *network, network_event_t *event)

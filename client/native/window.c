@@ -1,6 +1,8 @@
 #include "client/native/window.h"
 
-#include <SDL_image.h>
+#include <png.h>
+
+#include "common/base/memory.h"
 
 enum { SAMPLES = 4 };
 enum { SCENE_COLOR, SCENE_DEPTH, RESOLVED_COLOR };
@@ -118,16 +120,17 @@ void window_show(const window_t *window)
 
 bool window_save(const window_t *window, const char *path, failure_t *err)
 {
-    SDL_Surface *picture = SDL_CreateRGBSurfaceWithFormat(0, window->width, window->height, 32,
-                                                          SDL_PIXELFORMAT_RGBA32);
+    void *pixels = memory_alloc((size_t)window->width * (size_t)window->height, 4);
+    glReadPixels(0, 0, window->width, window->height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+    png_image picture = {.version = PNG_IMAGE_VERSION,
+                         .width = (png_uint_32)window->width,
+                         .height = (png_uint_32)window->height,
+                         .format = PNG_FORMAT_RGBA,
+                         .flags = PNG_IMAGE_FLAG_FAST};
     /* OpenGL's rows count from the bottom. */
-    for (int row = 0; picture && row < window->height; row++) {
-        glReadPixels(0, window->height - 1 - row, window->width, 1, GL_RGBA, GL_UNSIGNED_BYTE,
-                     (char *)picture->pixels + (ptrdiff_t)row * picture->pitch);
-    }
-    bool saved = picture && IMG_SavePNG(picture, path) == 0;
-    SDL_FreeSurface(picture);
-    return saved || fail(err, "cannot save %s: %s", path, SDL_GetError());
+    bool saved = png_image_write_to_file(&picture, path, false, pixels, -4 * window->width, NULL);
+    free(pixels);
+    return saved || fail(err, "cannot save %s: %s", path, picture.message);
 }
 
 bool window_is_fullscreen(const window_t *window)

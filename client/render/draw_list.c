@@ -9,6 +9,17 @@ typedef struct {
     double nearness;
 } deferred_t;
 
+void draw_list_anchor(const scene_t *scene, vec3 anchor)
+{
+    for (int i = 0; i < 3; i++)
+        anchor[i] = (float)scene->channels[CHANNEL_TARGET_X + i].initial;
+}
+
+static bool is_translucent(const prop_t *prop, const placement_t *placement)
+{
+    return placement->color[3] < 1 || prop->look->material.alpha == ALPHA_BLEND;
+}
+
 void draw_list_free(draw_list_t *list)
 {
     buffer_free(&list->placements);
@@ -28,7 +39,7 @@ static void add_to_run(draw_list_t *list, const prop_t *prop, uint32_t index)
     vec3 across;
     glm_vec3_cross(placement->rows[0], placement->rows[1], across);
     bool mirrored = glm_vec3_dot(across, placement->rows[2]) < 0;
-    bool translucent = placement->color[3] < 1;
+    bool translucent = is_translucent(prop, placement);
 
     size_t count = BUFFER_COUNT(&list->runs, run_t);
     run_t *last = count ? &BUFFER_ITEMS(&list->runs, run_t)[count - 1] : NULL;
@@ -78,6 +89,8 @@ void draw_list_build(draw_list_t *list, const props_t *props, const pose_t *pose
 {
     const scene_t *scene = pose->scene;
     camera_axes_t axes = camera_axes(camera->theta, camera->phi);
+    vec3 anchor;
+    draw_list_anchor(scene, anchor);
     buffer_truncate(&list->runs, 0);
     buffer_truncate(&list->translucent, 0);
     size_t room = 0;
@@ -96,7 +109,9 @@ void draw_list_build(draw_list_t *list, const props_t *props, const pose_t *pose
         pose_place(pose, part, placed);
         for (uint32_t copy = 0; copy < scene->nodes[part->node].copies; copy++, placed++) {
             const prop_t *prop = per_copy ? first + copy : first;
-            if (placed->color[3] == 1) {
+            for (int i = 0; i < 3; i++)
+                placed->rows[i][3] -= anchor[i];
+            if (!is_translucent(prop, placed)) {
                 placements[count] = *placed;
                 add_to_run(list, prop, count++);
             } else if (placed->color[3] > 0) {

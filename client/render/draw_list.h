@@ -20,6 +20,10 @@ typedef struct {
     buffer_t translucent;
 } draw_list_t;
 
+/* Everything is drawn about this point, where the camera first looks, and not about the origin:
+ * floats are then fine enough for a small model that lies far out. */
+void draw_list_anchor(const scene_t *scene, vec3 anchor);
+
 void draw_list_free(draw_list_t *list);
 void draw_list_build(draw_list_t *list, const props_t *props, const pose_t *pose,
                      const camera_t *camera);

@@ -12,7 +12,8 @@ static const char *source(const char *file)
 static GLuint attach(GLuint program, GLenum kind, const char *file)
 {
     const char *pieces[] = {GLSL_PREAMBLE, source("common.glsl"),
-                            kind == GL_VERTEX_SHADER ? source("placed.glsl") : "", source(file)};
+                            kind == GL_VERTEX_SHADER ? source("placed.glsl") : source("lit.glsl"),
+                            source(file)};
     GLuint shader = glCreateShader(kind);
     glShaderSource(shader, 4, pieces, NULL);
     glCompileShader(shader);

@@ -14,8 +14,8 @@
 
 enum { GL_LOG_BYTES = 512 };
 
-/* Builds a program from files in shaders/. Both follow common.glsl, and the vertex shader also
- * placed.glsl. Returns 0 if the driver refuses it, after writing its reason to `log`. */
+/* Builds a program from files in shaders/. Both follow common.glsl, and then placed.glsl or
+ * lit.glsl. Returns 0 if the driver refuses it, after writing its reason to `log`. */
 GLuint gl_build_program(const char *vertex_file, const char *fragment_file, char log[GL_LOG_BYTES]);
 
 /* A new texture, left bound, with linear filtering. */

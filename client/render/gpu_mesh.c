@@ -65,18 +65,20 @@ static void fill(gpu_mesh_t *gpu, const buffer_t *vertices, const buffer_t *tria
     glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)vertices->size, vertices->data, GL_STATIC_DRAW);
     glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)triangles->size, triangles->data,
                  GL_STATIC_DRAW);
-    gpu->index_count = (GLsizei)BUFFER_COUNT(triangles, uint32_t);
+    gpu->count = (GLsizei)(gpu->corners == 1 ? BUFFER_COUNT(vertices, vertex_t)
+                                             : BUFFER_COUNT(triangles, uint32_t));
 }
 
 void gpu_mesh_upload(gpu_mesh_t *gpu, const mesh_t *mesh)
 {
     if (!gpu->array)
         create(gpu);
-    gpu->lines = mesh->lines.size > 0;
-    gpu->closed = mesh->closed && !gpu->lines;
+    gpu->corners = mesh->points ? 1 : mesh->lines.size > 0 ? 2 : 3;
+    gpu->one_sided = mesh->closed && gpu->corners == 3;
+    gpu->point_size = mesh->point_size;
     for (int i = 0; i < 3; i++)
         gpu->centre[i] = mesh->bounds[0][i] / 2 + mesh->bounds[1][i] / 2;
-    if (!gpu->lines) {
+    if (gpu->corners != 2) {
         fill(gpu, &mesh->vertices, &mesh->triangles);
         return;
     }
@@ -96,5 +98,8 @@ void gpu_mesh_draw(const gpu_mesh_t *gpu, uint32_t first, uint32_t count)
         glVertexAttribPointer(PLACEMENT + i, 4, GL_FLOAT, false, sizeof(placement_t),
                               gl_offset(first * sizeof(placement_t) + i * sizeof(vec4)));
     }
-    glDrawElementsInstanced(GL_TRIANGLES, gpu->index_count, GL_UNSIGNED_INT, NULL, (GLsizei)count);
+    if (gpu->corners == 1)
+        glDrawArraysInstanced(GL_POINTS, 0, gpu->count, (GLsizei)count);
+    else
+        glDrawElementsInstanced(GL_TRIANGLES, gpu->count, GL_UNSIGNED_INT, NULL, (GLsizei)count);
 }

@@ -5,11 +5,13 @@
 #include "client/render/gl.h"
 #include "common/scene/mesh.h"
 
-/* All zeroes is empty. A mesh is either triangles or lines. */
+/* All zeroes is empty. A mesh is triangles, lines or points. */
 typedef struct {
     GLuint array, vertices, indices;
-    GLsizei index_count;
-    bool lines, closed;
+    GLsizei count; /* of indices, or of points */
+    int corners;   /* of one element: 3, 2 or 1 */
+    bool one_sided;
+    float point_size;
     vec3 centre;
 } gpu_mesh_t;
 

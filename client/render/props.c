@@ -12,22 +12,48 @@ void props_free(props_t *props)
     free(props->items);
     free(props->first_of_look);
     free(props->built_from);
-    mesh_free(&props->scratch);
+    mesh_scratch_free(&props->scratch);
     *props = (props_t){0};
 }
 
-static void build_look(props_t *props, const registers_t *registers, uint32_t index)
+static const geometry_t *geometry_of(const frame_t *frame, const look_t *look)
 {
-    const look_t *look = &registers->scene->looks[index];
-    for (uint32_t copy = 0; copy < mesh_count(registers->scene, look); copy++) {
-        mesh_build(&props->scratch, look, registers, copy);
-        gpu_mesh_upload(&props->items[props->first_of_look[index] + copy].mesh, &props->scratch);
+    return look->shape == SHAPE_MODEL ? &frame->assets[look->piece.asset - 1]->geometry : NULL;
+}
+
+static void build_look(props_t *props, const frame_t *frame, uint32_t index)
+{
+    const scene_t *scene = frame->pose->scene;
+    const look_t *look = &scene->looks[index];
+    for (uint32_t copy = 0; copy < mesh_count(scene, look); copy++) {
+        prop_t *prop = &props->items[props->first_of_look[index] + copy];
+        prop->look = look;
+        prop->geometry = geometry_of(frame, look);
+        gpu_mesh_upload(&prop->mesh,
+                        look_mesh(look, copy, frame->pose, prop->geometry, &props->scratch));
+        if (prop->geometry)
+            prop->mesh.one_sided = prop->mesh.corners == 3 && !look->material.double_sided;
     }
 }
 
-void props_build(props_t *props, const registers_t *registers, textures_t *textures)
+void props_upgrade(props_t *props, const frame_t *frame, textures_t *textures)
 {
-    const scene_t *scene = registers->scene;
+    const scene_t *scene = frame->pose->scene;
+    for (uint32_t i = 0; i < scene->look_count; i++) {
+        const prop_t *first = &props->items[props->first_of_look[i]];
+        if (!first->look || first->geometry != geometry_of(frame, first->look))
+            build_look(props, frame, i);
+    }
+    textures_keep_only(textures, frame);
+    for (prop_t *prop = props->items; prop < props->items + props->count; prop++) {
+        for (map_t map = 0; map < MAP_COUNT; map++)
+            prop->textures[map] = textures_get(textures, frame, prop->look, map);
+    }
+}
+
+void props_build(props_t *props, const frame_t *frame, textures_t *textures)
+{
+    const scene_t *scene = frame->pose->scene;
     props_free(props);
     props->first_of_look = memory_alloc(scene->look_count, sizeof(uint32_t));
     for (uint32_t i = 0; i < scene->look_count; i++) {
@@ -36,17 +62,8 @@ void props_build(props_t *props, const registers_t *registers, textures_t *textu
     }
     props->items = memory_alloc(props->count, sizeof(prop_t));
     props->built_from =
-        memory_copy(registers->shared, scene->header->shared.count * sizeof(double));
-
-    textures_keep_only(textures, scene);
-    for (uint32_t i = 0; i < scene->look_count; i++) {
-        const look_t *look = &scene->looks[i];
-        GLuint texture = textures_get(textures, scene, look);
-        for (uint32_t copy = 0; copy < mesh_count(scene, look); copy++)
-            props->items[props->first_of_look[i] + copy] =
-                (prop_t){.look = look, .texture = texture};
-        build_look(props, registers, i);
-    }
+        memory_copy(frame->pose->registers.shared, scene->header->shared.count * sizeof(double));
+    props_upgrade(props, frame, textures);
 }
 
 static bool inputs_changed(const props_t *props, const registers_t *registers, program_t program)
@@ -59,17 +76,18 @@ static bool inputs_changed(const props_t *props, const registers_t *registers, p
     return false;
 }
 
-void props_update(props_t *props, const registers_t *registers)
+void props_update(props_t *props, const frame_t *frame)
 {
+    const registers_t *registers = &frame->pose->registers;
     const scene_t *scene = registers->scene;
-    bool rebuilt = false;
+    bool plotted = false;
     for (uint32_t i = 0; i < scene->look_count; i++) {
         const look_t *look = &scene->looks[i];
-        if (look->shape >= SHAPE_CURVE && inputs_changed(props, registers, look->plot.program)) {
-            build_look(props, registers, i);
-            rebuilt = true;
-        }
+        bool replot = look_is_plot(look) && inputs_changed(props, registers, look->plot.program);
+        if (replot || (look->shape == SHAPE_MODEL && look->piece.deforms))
+            build_look(props, frame, i);
+        plotted |= replot;
     }
-    if (rebuilt)
+    if (plotted)
         memcpy(props->built_from, registers->shared, scene->header->shared.count * sizeof(double));
 }

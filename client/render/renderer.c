@@ -4,10 +4,9 @@
 #include <stdlib.h>
 
 #include "client/render/draw_list.h"
+#include "client/render/passes.h"
 #include "client/render/shadow.h"
 #include "common/base/memory.h"
-
-typedef enum { PASS_SHADOW, PASS_SURFACE, PASS_LINE, PASS_COUNT } pass_t;
 
 /* The uniform block in shaders/common.glsl. */
 typedef struct {
@@ -18,12 +17,11 @@ typedef struct {
     vec3 light_color;
     float ambient;
     vec2 viewport;
-    float line_width, padding;
+    float line_width, scene_radius;
 } uniforms_t;
 
 struct renderer {
-    GLuint programs[PASS_COUNT];
-    GLint tiling_location;
+    passes_t passes;
     GLuint uniform_buffer, placement_buffer;
     shadow_t shadow;
     textures_t textures;
@@ -31,31 +29,18 @@ struct renderer {
     draw_list_t list;
 
     /* What the GPU holds now. */
-    uint32_t scene_serial, pose_serial;
+    uint32_t scene_serial, assets_serial, pose_serial;
     mat4 shadow_matrix;
 };
 
 renderer_t *renderer_create(image_source_t images, char log[GL_LOG_BYTES])
 {
-    static const char *const files[PASS_COUNT][2] = {
-        [PASS_SHADOW] = {"shadow.vert", "shadow.frag"},
-        [PASS_SURFACE] = {"surface.vert", "surface.frag"},
-        [PASS_LINE] = {"line.vert", "line.frag"},
-    };
     renderer_t *renderer = memory_alloc(1, sizeof *renderer);
     renderer->textures.source = images;
-    for (int pass = 0; pass < PASS_COUNT; pass++) {
-        renderer->programs[pass] = gl_build_program(files[pass][0], files[pass][1], log);
-        if (!renderer->programs[pass]) {
-            renderer_destroy(renderer);
-            return NULL;
-        }
+    if (!passes_init(&renderer->passes, log)) {
+        renderer_destroy(renderer);
+        return NULL;
     }
-    GLuint surface = renderer->programs[PASS_SURFACE];
-    glUseProgram(surface);
-    glUniform1i(glGetUniformLocation(surface, "shadow_map"), 1);
-    renderer->tiling_location = glGetUniformLocation(surface, "tiling");
-
     glGenBuffers(1, &renderer->uniform_buffer);
     glGenBuffers(1, &renderer->placement_buffer);
     glBindBufferBase(GL_UNIFORM_BUFFER, 0, renderer->uniform_buffer);
@@ -67,8 +52,7 @@ void renderer_destroy(renderer_t *renderer)
 {
     if (!renderer)
         return;
-    for (int pass = 0; pass < PASS_COUNT; pass++)
-        glDeleteProgram(renderer->programs[pass]);
+    passes_free(&renderer->passes);
     glDeleteBuffers(1, &renderer->uniform_buffer);
     glDeleteBuffers(1, &renderer->placement_buffer);
     shadow_free(&renderer->shadow);
@@ -81,12 +65,15 @@ void renderer_destroy(renderer_t *renderer)
 /* Brings the GPU's meshes and placements up to date. Returns whether anything moved. */
 static bool upload_scene(renderer_t *renderer, const frame_t *frame)
 {
-    const registers_t *registers = &frame->pose->registers;
     bool moved = frame->pose_serial != renderer->pose_serial;
-    if (frame->scene_serial != renderer->scene_serial)
-        props_build(&renderer->props, registers, &renderer->textures);
-    else if (moved)
-        props_update(&renderer->props, registers);
+    if (frame->scene_serial != renderer->scene_serial) {
+        props_build(&renderer->props, frame, &renderer->textures);
+    } else if (moved) {
+        if (frame->assets_serial != renderer->assets_serial)
+            props_upgrade(&renderer->props, frame, &renderer->textures);
+        props_update(&renderer->props, frame);
+    }
+    renderer->assets_serial = frame->assets_serial;
     renderer->scene_serial = frame->scene_serial;
     renderer->pose_serial = frame->pose_serial;
 
@@ -109,22 +96,29 @@ static float line_width(float width, float height)
 static void fill_uniforms(const frame_t *frame, float width, float height, uniforms_t *uniforms)
 {
     const scene_t *scene = frame->pose->scene;
-    const camera_t *camera = &frame->camera;
+    camera_t camera = frame->camera;
+    vec3 anchor;
+    draw_list_anchor(scene, anchor);
+    for (int i = 0; i < 3; i++) {
+        camera.eye[i] -= anchor[i];
+        camera.target[i] -= anchor[i];
+    }
     *uniforms = (uniforms_t){
         .ambient = scene->header->ambient,
         .viewport = {width, height},
         .line_width = line_width(width, height),
+        .scene_radius = scene->header->radius,
     };
     mat4 view;
     mat4 projection;
-    camera_matrices(camera, width / height, view, projection);
+    camera_matrices(&camera, width / height, view, projection);
     glm_mat4_mul(projection, view, uniforms->camera);
-    uniforms->shadow_texel = shadow_fit(scene, camera, uniforms->light);
+    uniforms->shadow_texel = shadow_fit(scene, &camera, uniforms->light);
 
     /* Without perspective the eye is a direction. */
-    uniforms->eye[3] = camera->orthographic ? 0 : 1;
+    uniforms->eye[3] = camera.orthographic ? 0 : 1;
     for (int i = 0; i < 3; i++) {
-        uniforms->eye[i] = camera->orthographic ? view[i][2] : (float)camera->eye[i];
+        uniforms->eye[i] = camera.orthographic ? view[i][2] : (float)camera.eye[i];
         uniforms->light_direction[i] = scene->header->light_direction[i];
         uniforms->light_color[i] = scene->header->light_color[i];
     }
@@ -138,20 +132,20 @@ static void set_capability(GLenum capability, bool on)
         glDisable(capability);
 }
 
-static void draw_shadows(const renderer_t *renderer, bool wanted)
+static void draw_shadows(renderer_t *renderer, bool wanted)
 {
     glBindFramebuffer(GL_FRAMEBUFFER, renderer->shadow.framebuffer);
     glViewport(0, 0, SHADOW_SIZE, SHADOW_SIZE);
     glClear(GL_DEPTH_BUFFER_BIT);
-    glUseProgram(renderer->programs[PASS_SHADOW]);
     glEnable(GL_POLYGON_OFFSET_FILL);
     glPolygonOffset(2, 2);
     const run_t *runs = BUFFER_ITEMS(&renderer->list.runs, run_t);
     for (size_t i = 0; wanted && i < BUFFER_COUNT(&renderer->list.runs, run_t); i++) {
         const gpu_mesh_t *mesh = &runs[i].prop->mesh;
-        if (runs[i].translucent || mesh->lines)
+        if (runs[i].translucent || mesh->corners < 3)
             continue;
-        set_capability(GL_CULL_FACE, mesh->closed);
+        passes_use(&renderer->passes, runs[i].prop, true);
+        set_capability(GL_CULL_FACE, mesh->one_sided && !runs[i].prop->geometry);
         glFrontFace(runs[i].mirrored ? GL_CW : GL_CCW);
         gpu_mesh_draw(mesh, runs[i].first, runs[i].count);
     }
@@ -163,27 +157,23 @@ static void make_way_for_lines(const props_t *props, float width)
 {
     bool lines = false;
     for (uint32_t i = 0; i < props->count; i++)
-        lines |= props->items[i].mesh.lines;
+        lines |= props->items[i].mesh.corners == 2;
     glPolygonOffset(lines ? 0.75F * width : 0, 0);
 }
 
-static void draw_run(const renderer_t *renderer, const run_t *run)
+static void draw_run(renderer_t *renderer, const run_t *run)
 {
     const gpu_mesh_t *mesh = &run->prop->mesh;
-    glUseProgram(renderer->programs[mesh->lines ? PASS_LINE : PASS_SURFACE]);
-    if (!mesh->lines) {
-        glBindTexture(GL_TEXTURE_2D, run->prop->texture);
-        glUniform2f(renderer->tiling_location, run->prop->look->tiling[0],
-                    run->prop->look->tiling[1]);
-    }
+    passes_use(&renderer->passes, run->prop, false);
     glFrontFace(run->mirrored ? GL_CW : GL_CCW);
     glDepthMask(!run->translucent);
-    set_capability(GL_POLYGON_OFFSET_FILL, !mesh->lines);
+    set_capability(GL_POLYGON_OFFSET_FILL, mesh->corners == 3);
     set_capability(GL_BLEND, run->translucent);
 
     /* What can be seen through shows its far side first. */
-    bool both_sides = run->translucent && !mesh->lines;
-    set_capability(GL_CULL_FACE, mesh->closed || both_sides);
+    bool both_sides =
+        run->translucent && mesh->corners == 3 && !(run->prop->geometry && mesh->one_sided);
+    set_capability(GL_CULL_FACE, mesh->one_sided || both_sides);
     if (both_sides) {
         glCullFace(GL_FRONT);
         gpu_mesh_draw(mesh, run->first, run->count);

@@ -6,7 +6,7 @@
 
 void shadow_init(shadow_t *shadow)
 {
-    glActiveTexture(GL_TEXTURE1);
+    glActiveTexture(GL_TEXTURE0 + SHADOW_UNIT);
     shadow->texture = gl_new_texture(GL_CLAMP_TO_EDGE);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT16, SHADOW_SIZE, SHADOW_SIZE, 0,
                  GL_DEPTH_COMPONENT, GL_UNSIGNED_SHORT, NULL);
@@ -50,8 +50,7 @@ float shadow_fit(const scene_t *scene, const camera_t *camera, mat4 light)
         double centre = 0;
         for (int i = 0; i < 3; i++) {
             light[i][row] = (float)(axes[row][i] / reach);
-            centre += axes[row][i] *
-                      (follows ? camera->target[i] : scene->channels[CHANNEL_TARGET_X + i].initial);
+            centre += axes[row][i] * (follows ? camera->target[i] : 0);
         }
         light[3][row] = (float)(-round(centre / texel) * texel / reach);
     }

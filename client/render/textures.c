@@ -8,24 +8,25 @@
 
 typedef struct {
     char *asset;
+    GLint format;
     GLuint texture;
 } image_t;
 
-static bool uses(const scene_t *scene, const char *asset)
+static bool uses(const frame_t *frame, const char *asset)
 {
-    for (uint32_t i = 0; scene && i < scene->look_count; i++) {
-        if (strcmp(scene_text(scene, scene->looks[i].image), asset) == 0)
+    for (uint32_t i = 0; frame && i < frame->pose->scene->asset_count; i++) {
+        if (strcmp(frame->assets[i]->name, asset) == 0)
             return true;
     }
     return false;
 }
 
-void textures_keep_only(textures_t *textures, const scene_t *scene)
+void textures_keep_only(textures_t *textures, const frame_t *frame)
 {
     image_t *images = BUFFER_ITEMS(&textures->images, image_t);
     size_t kept = 0;
     for (size_t i = 0; i < BUFFER_COUNT(&textures->images, image_t); i++) {
-        if (uses(scene, images[i].asset)) {
+        if (uses(frame, images[i].asset)) {
             images[kept++] = images[i];
         } else {
             glDeleteTextures(1, &images[i].texture);
@@ -61,22 +62,26 @@ static GLuint get_pattern(textures_t *textures, pattern_t pattern)
     return textures->patterns[pattern];
 }
 
-static GLuint get_image(textures_t *textures, const char *asset)
+static GLuint get_image(textures_t *textures, const char *asset, GLint format)
 {
     const image_t *images = BUFFER_ITEMS(&textures->images, image_t);
     for (size_t i = 0; i < BUFFER_COUNT(&textures->images, image_t); i++) {
-        if (strcmp(images[i].asset, asset) == 0)
+        if (images[i].format == format && strcmp(images[i].asset, asset) == 0)
             return images[i].texture;
     }
     image_t *image = BUFFER_PUSH(&textures->images, image_t);
-    *image = (image_t){memory_copy(asset, strlen(asset)), gl_new_texture(GL_REPEAT)};
-    textures->source.upload(textures->source.context, asset);
+    *image = (image_t){memory_copy(asset, strlen(asset)), format, gl_new_texture(GL_REPEAT)};
+    textures->source.upload(textures->source.context, asset, format);
     add_mipmaps();
     return image->texture;
 }
 
-GLuint textures_get(textures_t *textures, const scene_t *scene, const look_t *look)
+GLuint textures_get(textures_t *textures, const frame_t *frame, const look_t *look, map_t map)
 {
-    return look->image ? get_image(textures, scene_text(scene, look->image))
-                       : get_pattern(textures, look->pattern);
+    uint32_t asset = look->material.maps[map].asset;
+    bool holds_color = map == MAP_COLOR || map == MAP_EMISSION;
+    if (asset)
+        return get_image(textures, frame->assets[asset - 1]->name,
+                         holds_color ? GL_SRGB8_ALPHA8 : GL_RGBA8);
+    return map == MAP_COLOR ? get_pattern(textures, look->pattern) : 0;
 }

@@ -2,13 +2,12 @@
 #ifndef CLIENT_RENDER_TEXTURES_H
 #define CLIENT_RENDER_TEXTURES_H
 
+#include "client/core/frame.h"
 #include "client/render/gl.h"
-#include "common/base/buffer.h"
-#include "common/scene/scene.h"
 
-/* The shell puts a picture that it has fetched into the bound texture, as SRGB8_ALPHA8. */
+/* The shell puts a picture that it has fetched into the bound texture, in this internal format. */
 typedef struct {
-    void (*upload)(void *context, const char *asset);
+    void (*upload)(void *context, const char *asset, GLint format);
     void *context;
 } image_source_t;
 
@@ -21,9 +20,10 @@ typedef struct {
 
 void textures_free(textures_t *textures);
 
-/* Deletes the pictures that a new scene does not use. */
-void textures_keep_only(textures_t *textures, const scene_t *scene);
+/* Deletes the pictures that are not among a frame's assets. */
+void textures_keep_only(textures_t *textures, const frame_t *frame);
 
-GLuint textures_get(textures_t *textures, const scene_t *scene, const look_t *look);
+/* A look's colour map always has one, white if need be. Another map that it lacks is 0. */
+GLuint textures_get(textures_t *textures, const frame_t *frame, const look_t *look, map_t map);
 
 #endif

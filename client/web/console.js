@@ -1,5 +1,6 @@
 // The presenter's controls: lessons, sliders and buttons. Only a presenter's page loads this.
 
+import { acceptModels } from "./drop.js";
 import { INPUT } from "./enums.js";
 import { textElement } from "./overlay.js";
 
@@ -10,6 +11,8 @@ import { textElement } from "./overlay.js";
 function lessonChooser(core, { lessons, name }) {
   const select = document.createElement("select");
   select.append(...lessons.map((lesson) => new Option(lesson, lesson, false, lesson === name)));
+  // A dropped model is shown, but cannot be chosen again.
+  if (!lessons.includes(name)) select.add(new Option(name, name, false, true));
   select.onchange = () => {
     core.chooseLesson(select.selectedIndex);
     select.blur();
@@ -88,8 +91,8 @@ function helpButton(core) {
   return button;
 }
 
-/** @param {Core} core */
-export function createConsole(core) {
+/** @param {Core} core @param {string} key */
+export function createConsole(core, key) {
   const styles = Object.assign(document.createElement("link"), { rel: "stylesheet" });
   styles.href = "console.css";
   const panel = document.createElement("aside");
@@ -97,6 +100,7 @@ export function createConsole(core) {
   styles.onload = () => document.body.append(panel);
   document.head.append(styles);
 
+  const modelButton = acceptModels(key);
   let builtFor = 0;
   /** @type {ReturnType<typeof slider>[]} */
   let sliders = [];
@@ -109,7 +113,7 @@ export function createConsole(core) {
     const buttons = document.createElement("div");
     buttons.className = "buttons";
     buttons.append(...description.buttons.map((name) => holdButton(core, name)));
-    panel.replaceChildren(heading, ...sliders.map(({ element }) => element), buttons);
+    panel.replaceChildren(heading, ...sliders.map(({ element }) => element), buttons, modelButton);
   }
 
   return {

@@ -10,7 +10,7 @@ import instantiate from "scenecast-wasm";
  * @property {(text: string) => void} send
  * @property {(asset: string) => void} fetch
  * @property {(asset: string) => void} forget
- * @property {(asset: string) => void} upload Puts a picture into the bound texture.
+ * @property {(asset: string, format: number) => void} upload Fills the bound texture.
  */
 
 /**
@@ -98,6 +98,9 @@ export async function loadCore(host) {
       tick();
     },
 
+    /** @param {string} asset @param {number} received */
+    fetching: (asset, received) => wasm._web_fetching(passText(asset), received),
+
     /** @param {string} asset @param {Uint8Array | null} bytes Null if the download failed. */
     fetched: (asset, bytes) =>
       tell("fetched", passText(asset), bytes ? passBytes(bytes) : 0, bytes?.length ?? 0),
@@ -122,6 +125,10 @@ export async function loadCore(host) {
 
     /** @param {number} slot @param {boolean} projected */
     text: (slot, projected) => wasm.UTF8ToString(wasm._web_text(slot, projected, now())),
+    /** The bytes that full detail would still cost. */
+    detailCost: () => wasm._web_detail_cost(),
+    wantsDetail: () => Boolean(wasm._web_wants_detail()),
+    wantDetail: () => tell("want_detail"),
     toggleHelp: () => wasm._web_toggle_help(),
     status: () => STATUS[wasm._web_status()],
     isPresenter: () => Boolean(wasm._web_is_presenter()),

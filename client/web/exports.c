@@ -17,7 +17,7 @@ void page_disconnect(void *unused);
 void page_send(void *unused, const char *text, size_t size);
 void page_fetch(void *unused, const char *asset);
 void page_forget(void *unused, const char *asset);
-void page_upload(void *unused, const char *asset);
+void page_upload(void *unused, const char *asset, GLint format);
 
 static struct {
     viewer_t *viewer;
@@ -91,6 +91,12 @@ EXPORT void web_receive(json_t *message, double now_s)
     json_free(message);
 }
 
+EXPORT void web_fetching(char *asset, size_t received)
+{
+    viewer_fetching(page.viewer, asset, received);
+    free(asset);
+}
+
 /* NULL bytes mean that the download failed. */
 EXPORT void web_fetched(char *asset, void *bytes, size_t size, double now_s)
 {
@@ -127,6 +133,21 @@ EXPORT void web_pointer(pointer_phase_t phase, int id, double x, double y, uint3
 EXPORT void web_choose_lesson(size_t index)
 {
     viewer_choose_lesson(page.viewer, index);
+}
+
+EXPORT size_t web_detail_cost(void)
+{
+    return viewer_detail_cost(page.viewer);
+}
+
+EXPORT void web_want_detail(void)
+{
+    viewer_want_detail(page.viewer);
+}
+
+EXPORT bool web_wants_detail(void)
+{
+    return viewer_wants_detail(page.viewer);
 }
 
 EXPORT viewer_status_t web_status(void)

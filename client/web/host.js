@@ -23,9 +23,16 @@ export function createHost(gl, core) {
   /** @param {string} asset */
   async function download(asset) {
     const response = await fetch(`assets/${asset}`);
-    if (!response.ok) return null;
-    if (!/\.(png|jpg)$/.test(asset)) return new Uint8Array(await response.arrayBuffer());
-    const picture = await createImageBitmap(await response.blob(), {
+    const reader = response.ok && response.body?.getReader();
+    if (!reader) return null;
+    const pieces = [];
+    for (let received = 0, piece; (piece = (await reader.read()).value); ) {
+      pieces.push(piece);
+      core().fetching(asset, (received += piece.length));
+    }
+    const file = new Blob(pieces);
+    if (!asset.endsWith(".webp")) return new Uint8Array(await file.arrayBuffer());
+    const picture = await createImageBitmap(file, {
       premultiplyAlpha: "none",
       colorSpaceConversion: "none",
     });
@@ -53,10 +60,9 @@ export function createHost(gl, core) {
       pictures.get(asset)?.close();
       pictures.delete(asset);
     },
-    upload(asset) {
+    upload(asset, format) {
       const picture = pictures.get(asset);
-      if (picture)
-        gl.texImage2D(gl.TEXTURE_2D, 0, gl.SRGB8_ALPHA8, gl.RGBA, gl.UNSIGNED_BYTE, picture);
+      if (picture) gl.texImage2D(gl.TEXTURE_2D, 0, format, gl.RGBA, gl.UNSIGNED_BYTE, picture);
     },
   };
 }

@@ -17,7 +17,8 @@ mergeInto(LibraryManager.library, {
   page_forget: function (/** @type {number} */ _, /** @type {number} */ asset) {
     Module["host"].forget(UTF8ToString(asset));
   },
-  page_upload: function (/** @type {number} */ _, /** @type {number} */ asset) {
-    Module["host"].upload(UTF8ToString(asset));
+  /** @param {number} _ @param {number} asset @param {number} format */
+  page_upload: function (_, asset, format) {
+    Module["host"].upload(UTF8ToString(asset), format);
   },
 });

@@ -33,8 +33,9 @@ function fitCanvas() {
   return true;
 }
 
-/** @param {import("./core.js").Core} core @param {WebGL2RenderingContext} gl */
-function animate(core, gl) {
+/** @param {import("./core.js").Core} core @param {WebGL2RenderingContext} gl
+ * @param {string | null} key */
+function animate(core, gl, key) {
   let damaged = true;
   let scene = 0;
   /** @type {import("./console.js").Console | null | undefined} Null while it loads. */
@@ -61,7 +62,7 @@ function animate(core, gl) {
   async function loadConsole() {
     presenterConsole = null;
     const { createConsole } = await import("./console.js");
-    presenterConsole = createConsole(core);
+    presenterConsole = createConsole(core, key ?? "");
   }
 
   function frame() {
@@ -75,6 +76,8 @@ function animate(core, gl) {
       canvas.setAttribute("aria-label", `The live scene: ${title || name}`);
       scene = drawn;
     }
+    const detail = core.detailCost() > 0 ? "light" : "full";
+    if (scene && root.dataset.detail !== detail) root.dataset.detail = detail;
     showState();
     if (!overlaid) return;
     updateOverlay(core, projected);
@@ -104,7 +107,7 @@ or turn on its graphics acceleration.`);
   });
   core.start(key, projected);
   listenToInput(canvas, core);
-  animate(core, gl);
+  animate(core, gl, key);
 }
 
 start().catch((/** @type {Error} */ error) => {

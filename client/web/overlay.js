@@ -5,6 +5,7 @@ const SLOTS = ["centre", "top", "notice", "hint", "help"];
 
 /** @type {string[]} */
 const shown = [];
+let offered = 0;
 
 /** @param {string} tag @param {string} text */
 export function textElement(tag, text) {
@@ -30,4 +31,12 @@ export function updateOverlay(core, projected) {
     const text = core.text(slot, projected);
     if (text !== shown[slot]) showText(id, (shown[slot] = text));
   });
+
+  const offer = /** @type {HTMLElement} */ (document.getElementById("detail"));
+  const cost = core.wantsDetail() ? 0 : core.detailCost();
+  if (cost === offered) return;
+  offered = cost;
+  offer.hidden = cost === 0;
+  offer.textContent = `Full detail (${Math.max(cost / 1e6, 0.1).toFixed(1)} MB)`;
+  offer.onclick = core.wantDetail;
 }

@@ -7,7 +7,9 @@ static void append_quoted(buffer_t *out, const char *text)
     buffer_append_text(out, "\"");
     for (; *text; text++) {
         unsigned char byte = (unsigned char)*text;
-        if (byte < 0x20 || byte == '"' || byte == '\\') {
+        if (byte == '"' || byte == '\\') {
+            buffer_append(out, (const char[]){'\\', *text}, 2);
+        } else if (byte < 0x20) {
             static const char hex[] = "0123456789abcdef";
             const char escape[] = {'\\', 'u', '0', '0', hex[byte >> 4], hex[byte & 15]};
             buffer_append(out, escape, sizeof escape);

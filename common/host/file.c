@@ -96,6 +96,11 @@ char *path_format(const char *format, ...)
     return path;
 }
 
+char *path_join(const char *folder, const char *path)
+{
+    return path[0] == '/' ? path_format("%s", path) : path_format("%s/%s", folder, path);
+}
+
 char *path_folder(const char *path)
 {
     const char *slash = strrchr(path, '/');

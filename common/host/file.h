@@ -18,6 +18,9 @@ bool folder_make(const char *path, failure_t *err);
 /* Allocates a formatted string. */
 char *path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Allocates the path that `path` means from within a folder. */
+char *path_join(const char *folder, const char *path);
+
 /* Allocates the folder part of a path: "." if it has none. */
 char *path_folder(const char *path);
 

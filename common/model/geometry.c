@@ -1,6 +1,5 @@
 #include "common/model/geometry.h"
 
-#include <cglm/cglm.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,11 +44,14 @@ bool model_mesh_plane(const model_mesh_t *mesh, uint32_t number, plane_t *out)
         float step;
     } groups[] = {
         {vertices, offsetof(vertex_t, position), sizeof(vertex_t), count, 3, header->position_step},
-        {vertices, offsetof(vertex_t, normal), sizeof(vertex_t), IF_HAS(HAS_NORMALS), 3, header->normal_step},
+        {vertices, offsetof(vertex_t, normal), sizeof(vertex_t), IF_HAS(HAS_NORMALS), 3,
+         header->normal_step},
         {vertices, offsetof(vertex_t, uv), sizeof(vertex_t), IF_HAS(HAS_UVS), 2, UV_STEP},
         {vertices, offsetof(vertex_t, color), sizeof(vertex_t), IF_HAS(HAS_COLORS), 4, 0},
-        {&mesh->influences, offsetof(influence_t, bones), sizeof(influence_t), IF_HAS(HAS_BONES), 4, 1},
-        {&mesh->influences, offsetof(influence_t, weights), sizeof(influence_t), IF_HAS(HAS_BONES), 4, WEIGHT_STEP},
+        {&mesh->influences, offsetof(influence_t, bones), sizeof(influence_t), IF_HAS(HAS_BONES), 4,
+         1},
+        {&mesh->influences, offsetof(influence_t, weights), sizeof(influence_t), IF_HAS(HAS_BONES),
+         4, WEIGHT_STEP},
         {&mesh->weights, 0, sizeof(float), header->target_count, 1, WEIGHT_STEP},
     };
     for (size_t i = 0; i < COUNT_OF(groups); number -= groups[i++].components) {
@@ -57,15 +59,17 @@ bool model_mesh_plane(const model_mesh_t *mesh, uint32_t number, plane_t *out)
             continue;
         *out = (plane_t){NULL, groups[i].stride, groups[i].count, groups[i].step};
         if (out->count > 0)
-            out->first = groups[i].records->data + groups[i].offset + number * (out->step > 0 ? sizeof(float) : 1);
+            out->first = groups[i].records->data + groups[i].offset +
+                         number * (out->step > 0 ? sizeof(float) : 1);
         return true;
     }
 
     uint32_t per_target = sizeof(morph_t) / sizeof(float);
     if (number >= header->target_count * per_target || count == 0)
         return false;
-    *out = (plane_t){mesh->morphs.data + number * sizeof(float), header->target_count * sizeof(morph_t),
-                     count, number % per_target < 3 ? header->position_step : header->normal_step};
+    *out = (plane_t){mesh->morphs.data + number * sizeof(float),
+                     header->target_count * sizeof(morph_t), count,
+                     number % per_target < 3 ? header->position_step : header->normal_step};
     return true;
 }
 
@@ -74,7 +78,8 @@ static bool read_headers(geometry_t *geometry, const buffer_t *bytes)
     uint32_t start[2] = {0};
     if (bytes->size >= sizeof start)
         memcpy(start, bytes->data, sizeof start);
-    if (start[0] != GEOMETRY_MAGIC || start[1] > (bytes->size - sizeof start) / sizeof(mesh_header_t))
+    if (start[0] != GEOMETRY_MAGIC ||
+        start[1] > (bytes->size - sizeof start) / sizeof(mesh_header_t))
         return false;
     geometry->mesh_count = start[1];
     geometry->meshes = memory_alloc(geometry->mesh_count, sizeof(model_mesh_t));
@@ -94,9 +99,10 @@ static bool read_headers(geometry_t *geometry, const buffer_t *bytes)
             !(header->normal_step > 0 && header->normal_step <= 1))
             return false;
         least_size += header->vertex_count * (3 + 6 * targets) + header->index_count;
-        memory += header->index_count * (uint64_t)sizeof(uint32_t) +
-                  header->vertex_count * (sizeof(vertex_t) + targets * sizeof(morph_t) +
-                                          (header->attributes & HAS_BONES ? sizeof(influence_t) : 0));
+        memory +=
+            header->index_count * (uint64_t)sizeof(uint32_t) +
+            header->vertex_count * (sizeof(vertex_t) + targets * sizeof(morph_t) +
+                                    (header->attributes & HAS_BONES ? sizeof(influence_t) : 0));
         if (least_size > bytes->size || memory > GEOMETRY_MAX_BYTES)
             return false;
     }
@@ -109,7 +115,8 @@ static void make_room(model_mesh_t *mesh)
     size_t count = header->vertex_count;
     buffer_extend(&mesh->mesh.vertices, count * sizeof(vertex_t));
     buffer_extend(model_mesh_indices(mesh), header->index_count * sizeof(uint32_t));
-    buffer_extend(&mesh->influences, header->attributes & HAS_BONES ? count * sizeof(influence_t) : 0);
+    buffer_extend(&mesh->influences,
+                  header->attributes & HAS_BONES ? count * sizeof(influence_t) : 0);
     buffer_extend(&mesh->morphs, count * header->target_count * sizeof(morph_t));
     buffer_extend(&mesh->weights, header->target_count * sizeof(float));
 }
@@ -117,13 +124,12 @@ static void make_room(model_mesh_t *mesh)
 static void finish(model_mesh_t *mesh)
 {
     vertex_t *vertices = BUFFER_ITEMS(&mesh->mesh.vertices, vertex_t);
-    glm_aabb_invalidate(mesh->mesh.bounds);
-    for (uint32_t i = 0; i < mesh->header.vertex_count; i++) {
-        glm_vec3_minv(mesh->mesh.bounds[0], vertices[i].position, mesh->mesh.bounds[0]);
-        glm_vec3_maxv(mesh->mesh.bounds[1], vertices[i].position, mesh->mesh.bounds[1]);
-        if (!(mesh->header.attributes & HAS_COLORS))
-            memset(vertices[i].color, 255, sizeof vertices[i].color);
-    }
+    for (uint32_t i = 0; !(mesh->header.attributes & HAS_COLORS) && i < mesh->header.vertex_count;
+         i++)
+        memset(vertices[i].color, 255, sizeof vertices[i].color);
+    mesh->mesh.points = mesh->header.corners == 1;
+    mesh->mesh.point_size = mesh->header.point_size;
+    mesh_measure(&mesh->mesh);
 }
 
 /* Past the end it reads the buffer's NUL, and leaves the offset beyond the size. */
@@ -131,7 +137,8 @@ static inline uint32_t read_number(const buffer_t *bytes, size_t *offset)
 {
     uint32_t number = 0;
     for (int shift = 0;; shift += 7) {
-        unsigned char byte = (unsigned char)bytes->data[*offset < bytes->size ? *offset : bytes->size];
+        unsigned char byte =
+            (unsigned char)bytes->data[*offset < bytes->size ? *offset : bytes->size];
         ++*offset;
         number |= (uint32_t)(byte & 0x7f) << shift;
         if (byte < 0x80 || shift == 28)
@@ -156,7 +163,8 @@ static void decode_plane(geometry_t *geometry, const buffer_t *bytes, plane_t pl
     geometry->previous = value;
 }
 
-static bool decode_indices(geometry_t *geometry, const buffer_t *bytes, model_mesh_t *mesh, size_t end)
+static bool decode_indices(geometry_t *geometry, const buffer_t *bytes, model_mesh_t *mesh,
+                           size_t end)
 {
     uint32_t *indices = BUFFER_ITEMS(model_mesh_indices(mesh), uint32_t);
     size_t offset = geometry->offset;
@@ -188,9 +196,10 @@ geometry_status_t geometry_decode(geometry_t *geometry, const buffer_t *bytes, s
         bool of_vertices = model_mesh_plane(mesh, geometry->plane, &plane);
         size_t count = of_vertices ? plane.count : mesh->header.index_count;
         size_t end = count - geometry->item < budget ? count : geometry->item + budget;
-        if (of_vertices)
+        if (of_vertices && plane.first)
             decode_plane(geometry, bytes, plane, end);
-        if ((!of_vertices && !decode_indices(geometry, bytes, mesh, end)) || geometry->offset > bytes->size)
+        if ((!of_vertices && !decode_indices(geometry, bytes, mesh, end)) ||
+            geometry->offset > bytes->size)
             return GEOMETRY_DAMAGED;
         budget -= end - geometry->item;
         geometry->item = end;

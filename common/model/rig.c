@@ -56,8 +56,8 @@ void affine_expand(const float columns[4][3], mat4 out)
     }
 }
 
-void limb_matrix(const limb_t *limb, const track_t *tracks, const float *numbers, playhead_t playhead,
-                 mat4 out)
+void limb_matrix(const limb_t *limb, const track_t *tracks, const float *numbers,
+                 playhead_t playhead, mat4 out)
 {
     vec4 values[TRACK_WEIGHT] = {{0}};
     bool moved = false;

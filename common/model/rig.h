@@ -26,7 +26,7 @@ typedef struct {
 
 /* One use of a model in a scene. */
 typedef struct {
-    uint32_t clip, time;           /* shared refs */
+    uint32_t clip, time;            /* shared refs */
     uint32_t durations, clip_count; /* in the numbers */
 } rig_t;
 
@@ -52,8 +52,8 @@ void track_mix(uint32_t path, const float *from, const float *to, float share, f
 /* Clips loop. A clip that the rig does not have is the rest pose. */
 playhead_t rig_playhead(const rig_t *rig, const float *numbers, const double *shared);
 
-void limb_matrix(const limb_t *limb, const track_t *tracks, const float *numbers, playhead_t playhead,
-                 mat4 out);
+void limb_matrix(const limb_t *limb, const track_t *tracks, const float *numbers,
+                 playhead_t playhead, mat4 out);
 
 /* Replaces those of the weights that the clip moves. */
 void limb_weights(const limb_t *limb, const track_t *tracks, const float *numbers,

@@ -257,7 +257,18 @@ void mesh_build(mesh_t *mesh, const look_t *look, const registers_t *registers, 
     buffer_truncate(&mesh->lines, 0);
     mesh->closed = look->shape < SHAPE_PLANE;
     add_shape(&(builder_t){.mesh = mesh, .look = look}, registers, copy);
+    mesh_measure(mesh);
 
+    vertex_t *vertices = BUFFER_ITEMS(&mesh->vertices, vertex_t);
+    for (size_t i = 0; look->paint == PAINT_RANDOM && i < BUFFER_COUNT(&mesh->vertices, vertex_t);
+         i++) {
+        if (is_finite(&vertices[i]))
+            paint_randomly(look->seed, &vertices[i]);
+    }
+}
+
+void mesh_measure(mesh_t *mesh)
+{
     glm_aabb_invalidate(mesh->bounds);
     vertex_t *vertices = BUFFER_ITEMS(&mesh->vertices, vertex_t);
     for (size_t i = 0; i < BUFFER_COUNT(&mesh->vertices, vertex_t); i++) {
@@ -265,15 +276,12 @@ void mesh_build(mesh_t *mesh, const look_t *look, const registers_t *registers, 
             continue;
         glm_vec3_minv(mesh->bounds[0], vertices[i].position, mesh->bounds[0]);
         glm_vec3_maxv(mesh->bounds[1], vertices[i].position, mesh->bounds[1]);
-        if (look->paint == PAINT_RANDOM)
-            paint_randomly(look->seed, &vertices[i]);
     }
 }
 
 uint32_t mesh_count(const scene_t *scene, const look_t *look)
 {
-    return look->shape >= SHAPE_CURVE && look->plot.per_copy ? scene->nodes[look->plot.node].copies
-                                                             : 1;
+    return look_is_plot(look) && look->plot.per_copy ? scene->nodes[look->plot.node].copies : 1;
 }
 
 void mesh_free(mesh_t *mesh)

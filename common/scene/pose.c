@@ -10,6 +10,7 @@ void pose_init(pose_t *pose, const scene_t *scene)
 {
     *pose = (pose_t){
         .scene = scene,
+        .playheads = memory_alloc(scene->rig_count, sizeof(playhead_t)),
         .world = memory_alloc(scene->id_count, sizeof(mat4)),
         .visible = memory_alloc(scene->id_count, sizeof(bool)),
         .parent = memory_alloc(scene->id_count, sizeof(uint32_t)),
@@ -22,6 +23,7 @@ void pose_init(pose_t *pose, const scene_t *scene)
 void pose_free(pose_t *pose)
 {
     registers_free(&pose->registers);
+    free(pose->playheads);
     free(pose->world);
     free(pose->visible);
     free(pose->parent);
@@ -106,12 +108,30 @@ static void evaluate_locals(pose_t *pose, const node_t *node)
     }
 }
 
+static void evaluate_limb(pose_t *pose, const node_t *node)
+{
+    const scene_t *scene = pose->scene;
+    const limb_t *limb = &scene->limbs[node->limb - 1];
+    mat4 local;
+    limb_matrix(limb, scene->tracks, scene->numbers, pose->playheads[limb->rig], local);
+    for (uint32_t id = node->first_id; id < node->first_id + node->copies; id++) {
+        glm_mat4_copy(local, pose->world[id]);
+        pose->visible[id] = true;
+    }
+}
+
 void pose_update(pose_t *pose, const double channels[CHANNEL_MAX])
 {
     const scene_t *scene = pose->scene;
     registers_update(&pose->registers, channels);
-    for (uint32_t i = 0; i < scene->node_count; i++)
-        evaluate_locals(pose, &scene->nodes[i]);
+    for (uint32_t i = 0; i < scene->rig_count; i++)
+        pose->playheads[i] = rig_playhead(&scene->rigs[i], scene->numbers, pose->registers.shared);
+    for (const node_t *node = scene->nodes; node < scene->nodes + scene->node_count; node++) {
+        if (node->limb)
+            evaluate_limb(pose, node);
+        else
+            evaluate_locals(pose, node);
+    }
 
     if (pose->order_stale)
         sort_parents_first(pose);
@@ -144,8 +164,9 @@ static void place(const pose_t *pose, const part_t *part, const sweep_t *sweep, 
                   placement_t *out)
 {
     uint32_t id = pose->scene->nodes[part->node].first_id + sweep->done + lane;
+    const look_t *look = &pose->scene->looks[part->look];
     vec4 *matrix = pose->world[id];
-    mat4 spanned;
+    mat4 fitted;
     if (part->spans) {
         vec3 from;
         vec3 to;
@@ -153,8 +174,13 @@ static void place(const pose_t *pose, const part_t *part, const sweep_t *sweep, 
         sweep_vector(sweep, part->from, lane, from);
         sweep_vector(sweep, part->to, lane, to);
         span(from, to, local);
-        glm_mul(matrix, local, spanned);
-        matrix = spanned;
+        glm_mul(matrix, local, fitted);
+        matrix = fitted;
+    } else if (look->shape == SHAPE_MODEL) {
+        glm_translate_to(
+            matrix, (vec3){look->piece.origin[0], look->piece.origin[1], look->piece.origin[2]},
+            fitted);
+        matrix = fitted;
     }
 
     vec4 size = {[3] = 1};

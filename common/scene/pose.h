@@ -11,6 +11,7 @@
 typedef struct {
     const scene_t *scene;
     registers_t registers;
+    playhead_t *playheads; /* by rig */
     mat4 *world;
     bool *visible;
     uint32_t *parent; /* as the file has it, until pose_set_parent() */

@@ -5,6 +5,12 @@
 
 #include "common/base/maths.h"
 
+bool asset_is(const char *name, const char *extension)
+{
+    const char *dot = strchr(name, '.');
+    return dot && strcmp(dot + 1, extension) == 0;
+}
+
 uint32_t scene_find_channel(const scene_t *scene, const char *name)
 {
     for (uint32_t i = 0; i < scene->channel_count; i++) {

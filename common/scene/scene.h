@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/model/material.h"
+#include "common/model/rig.h"
 #include "common/scene/program.h"
 
 #define SCENE_MAGIC 0x314e4353U /* "SCN1" */
@@ -18,11 +20,12 @@ enum {
     SCENE_MAX_NODES = 200000, /* counting every copy of a repeat */
     SCENE_MAX_PARAMS = 128,
     SCENE_MAX_BINDINGS = 256,
-    SCENE_MAX_NAME = 128,            /* bytes, with the NUL */
-    SCENE_MAX_COPY_NAME = 192,       /* a name with its indices */
-    SCENE_MAX_SWEEP_CODE = 16384,    /* instructions for one repeated node or one plot */
-    SCENE_MAX_CONTROL_CODE = 4096,   /* instructions for all rates and bindings */
-    SCENE_MAX_PLOT_POINTS = 2000000, /* over all curves and surfaces */
+    SCENE_MAX_NAME = 128,                  /* bytes, with the NUL */
+    SCENE_MAX_COPY_NAME = 192,             /* a name with its indices */
+    SCENE_MAX_SWEEP_CODE = 16384,          /* instructions for one repeated node or one plot */
+    SCENE_MAX_CONTROL_CODE = 4096,         /* instructions for all rates and bindings */
+    SCENE_MAX_PLOT_POINTS = 2000000,       /* over all curves and surfaces */
+    SCENE_MAX_PARTS = 2 * SCENE_MAX_NODES, /* counting copies too */
     SCENE_MAX_DETAIL = 64,
 };
 
@@ -63,6 +66,7 @@ typedef struct {
     uint32_t repeats[PROGRAM_REPEAT_AXES]; /* counts, outermost first; 0 where unused */
     program_t program;                     /* if empty, the refs are the shared program's */
     uint32_t position[3], rotation[3], scale[3], visible;
+    uint32_t limb; /* if not 0, it is a model's, and limbs[limb - 1] gives its transform */
 } node_t;
 
 /* Something drawn at every copy of a node. Its size and ends are not inherited by children.
@@ -85,6 +89,7 @@ typedef enum {
     SHAPE_GRID,
     SHAPE_CURVE,
     SHAPE_SURFACE,
+    SHAPE_MODEL,
     SHAPE_COUNT,
 } shape_t;
 
@@ -108,6 +113,28 @@ typedef struct {
     uint32_t point[3], color[3];
 } plot_t;
 
+/* One mesh of an imported model. */
+typedef struct {
+    uint32_t asset, mesh;
+    float origin[3];  /* of its vertices, within the node */
+    uint32_t deforms; /* by the bones below, or by its node's morph weights */
+    uint32_t node, first_bone, bone_count;
+} piece_t;
+
+typedef enum { DETAIL_LIGHT, DETAIL_FULL, DETAIL_COUNT } detail_t;
+
+#define GEOMETRY_EXTENSION "geometry"
+#define PICTURE_EXTENSION "webp"
+
+/* A model's geometry or a picture, which is fetched apart. Assets are numbered from 1. Where one
+ * is small, both versions are the same. */
+typedef struct {
+    struct {
+        uint32_t name;
+        uint32_t size, sent_size;
+    } versions[DETAIL_COUNT];
+} scene_asset_t;
+
 /* A mesh and its material. Parts with the same look are drawn in one call. */
 typedef struct {
     uint32_t shape;
@@ -116,11 +143,17 @@ typedef struct {
     uint32_t paint, seed;
     uint8_t faces[6][4];
     uint32_t pattern;
-    uint32_t image; /* text: an asset's name */
     float tiling[2];
     uint32_t wireframe;
     plot_t plot;
+    piece_t piece;
+    material_t material; /* of a shape, only the colour map counts */
 } look_t;
+
+static inline bool look_is_plot(const look_t *look)
+{
+    return look->shape == SHAPE_CURVE || look->shape == SHAPE_SURFACE;
+}
 
 typedef enum { TRIGGER_KEY, TRIGGER_BUTTON, TRIGGER_DRAG, TRIGGER_WHEEL, TRIGGER_COUNT } trigger_t;
 
@@ -151,6 +184,12 @@ typedef enum {
     SECTION_BINDINGS,
     SECTION_ACTIONS,
     SECTION_STRINGS,
+    SECTION_ASSETS,
+    SECTION_RIGS,
+    SECTION_LIMBS,
+    SECTION_TRACKS,
+    SECTION_BONES,
+    SECTION_NUMBERS,
     SECTION_COUNT,
 } section_t;
 
@@ -183,8 +222,15 @@ typedef struct {
     const binding_t *bindings;
     const action_t *actions;
     const char *strings;
+    const scene_asset_t *assets;
+    const rig_t *rigs;
+    const limb_t *limbs;
+    const track_t *tracks;
+    const bone_t *bones;
+    const float *numbers;
     uint32_t channel_count, code_count, node_count, part_count, look_count;
     uint32_t binding_count, action_count, strings_size;
+    uint32_t asset_count, rig_count, limb_count, track_count, bone_count, number_count;
     uint32_t id_count;    /* nodes, counting every copy */
     uint32_t sweep_width; /* the most registers that any sweep needs */
     void *bytes;
@@ -199,6 +245,9 @@ static inline const char *scene_text(const scene_t *scene, uint32_t offset)
 {
     return scene->strings + offset;
 }
+
+/* Whether an asset's name has this extension. */
+bool asset_is(const char *name, const char *extension);
 
 /* Returns SCENE_NONE if there is none of that name. */
 uint32_t scene_find_channel(const scene_t *scene, const char *name);

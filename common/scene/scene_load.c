@@ -31,6 +31,12 @@ static bool locate_sections(scene_t *scene)
     LOCATE(bindings, binding_count, SECTION_BINDINGS);
     LOCATE(actions, action_count, SECTION_ACTIONS);
     LOCATE(strings, strings_size, SECTION_STRINGS);
+    LOCATE(assets, asset_count, SECTION_ASSETS);
+    LOCATE(rigs, rig_count, SECTION_RIGS);
+    LOCATE(limbs, limb_count, SECTION_LIMBS);
+    LOCATE(tracks, track_count, SECTION_TRACKS);
+    LOCATE(bones, bone_count, SECTION_BONES);
+    LOCATE(numbers, number_count, SECTION_NUMBERS);
     return scene->strings_size > 0 && scene->strings[scene->strings_size - 1] == '\0';
 }
 
@@ -98,6 +104,49 @@ static bool check_controls(const scene_t *scene)
     return sound;
 }
 
+static bool check_models(const scene_t *scene)
+{
+    uint32_t registers = scene->header->shared.count;
+    bool sound = true;
+    for (uint32_t i = 0; i < scene->asset_count; i++) {
+        for (int detail = 0; detail < DETAIL_COUNT; detail++)
+            sound &= scene->assets[i].versions[detail].name < scene->strings_size;
+    }
+    for (const rig_t *rig = scene->rigs; rig < scene->rigs + scene->rig_count; rig++) {
+        sound &= rig->clip < registers && rig->time < registers &&
+                 (uint64_t)rig->durations + rig->clip_count <= scene->number_count;
+    }
+    for (const limb_t *limb = scene->limbs; limb < scene->limbs + scene->limb_count; limb++) {
+        sound &= limb->rig < scene->rig_count &&
+                 (uint64_t)limb->first_track + limb->track_count <= scene->track_count;
+    }
+    for (const track_t *track = scene->tracks; track < scene->tracks + scene->track_count;
+         track++) {
+        sound &= track->key_count > 0 &&
+                 track->first + (uint64_t)track->key_count * (1 + track_width(track->path)) <=
+                     scene->number_count;
+    }
+    for (uint32_t i = 0; i < scene->bone_count; i++)
+        sound &= scene->bones[i].node < scene->node_count;
+    return sound;
+}
+
+static bool check_material(const scene_t *scene, const material_t *material)
+{
+    bool sound = material->alpha < ALPHA_COUNT;
+    for (const map_use_t *use = material->maps; use < material->maps + MAP_COUNT; use++)
+        sound &= use->asset <= scene->asset_count && use->wrap[0] < WRAP_COUNT &&
+                 use->wrap[1] < WRAP_COUNT;
+    return sound;
+}
+
+static bool check_piece(const scene_t *scene, const piece_t *piece)
+{
+    return piece->asset > 0 && piece->asset <= scene->asset_count &&
+           piece->node < scene->node_count &&
+           (uint64_t)piece->first_bone + piece->bone_count <= scene->bone_count;
+}
+
 static bool check_node(scene_t *scene, uint32_t index)
 {
     const node_t *node = &scene->nodes[index];
@@ -113,18 +162,23 @@ static bool check_node(scene_t *scene, uint32_t index)
         (node->parent >= index || node->copies % scene->nodes[node->parent].copies != 0))
         return false;
     uint32_t registers = check_sweep(scene, node->program);
-    return node->name < scene->strings_size && node->visible < registers &&
-           REFS_BELOW(node->position, registers) && REFS_BELOW(node->rotation, registers) &&
-           REFS_BELOW(node->scale, registers);
+    return node->name < scene->strings_size && node->limb <= scene->limb_count &&
+           node->visible < registers && REFS_BELOW(node->position, registers) &&
+           REFS_BELOW(node->rotation, registers) && REFS_BELOW(node->scale, registers);
 }
 
 static bool check_look(scene_t *scene, const look_t *look, uint64_t *plot_points)
 {
-    bool plotted = look->shape == SHAPE_CURVE || look->shape == SHAPE_SURFACE;
+    if (!check_material(scene, &look->material))
+        return false;
+    if (look->shape == SHAPE_MODEL)
+        return look->pattern == PATTERN_NONE && check_piece(scene, &look->piece);
+
+    bool plotted = look_is_plot(look);
     uint32_t most_steps = plotted || look->shape == SHAPE_GRID ? 100000 : SCENE_MAX_DETAIL;
     if (look->shape >= SHAPE_COUNT || look->paint >= PAINT_COUNT ||
-        look->pattern >= PATTERN_COUNT || look->image >= scene->strings_size ||
-        look->steps[0] == 0 || (look->steps[1] == 0) != (look->shape == SHAPE_CURVE) ||
+        look->pattern >= PATTERN_COUNT || look->steps[0] == 0 ||
+        (look->steps[1] == 0) != (look->shape == SHAPE_CURVE) ||
         !REFS_BELOW(look->steps, most_steps + 1))
         return false;
     if (!plotted)
@@ -147,10 +201,9 @@ static bool check_part(scene_t *scene, const part_t *part, uint64_t *part_copies
     const plot_t *plot = &scene->looks[part->look].plot;
     uint32_t registers = check_sweep(scene, part->program);
     *part_copies += scene->nodes[part->node].copies;
-    return *part_copies <= 2 * (uint64_t)SCENE_MAX_NODES &&
-           (!plot->per_copy || plot->node == part->node) && REFS_BELOW(part->from, registers) &&
-           REFS_BELOW(part->to, registers) && REFS_BELOW(part->size, registers) &&
-           REFS_BELOW(part->color, registers);
+    return *part_copies <= SCENE_MAX_PARTS && (!plot->per_copy || plot->node == part->node) &&
+           REFS_BELOW(part->from, registers) && REFS_BELOW(part->to, registers) &&
+           REFS_BELOW(part->size, registers) && REFS_BELOW(part->color, registers);
 }
 
 static bool check_tree(scene_t *scene)
@@ -175,7 +228,7 @@ scene_t *scene_load(const void *bytes, size_t size)
     scene->header = scene->bytes = memory_copy(bytes, size);
     scene->size = size;
     if (scene->header->magic == SCENE_MAGIC && locate_sections(scene) && check_header(scene) &&
-        check_controls(scene) && check_tree(scene))
+        check_controls(scene) && check_models(scene) && check_tree(scene))
         return scene;
     scene_destroy(scene);
     return NULL;

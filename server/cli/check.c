@@ -7,7 +7,6 @@
 
 static void print_json(const show_t *show, const survey_t *survey)
 {
-    const buffer_t *warnings = &show->compiled.warnings;
     buffer_t out = {0};
     json_begin_object(&out, NULL);
     json_put_number(&out, "nodes", show->scene->id_count);
@@ -16,10 +15,7 @@ static void print_json(const show_t *show, const survey_t *survey)
     json_put_vector(&out, "min", survey->min, JSON_FLOAT_DIGITS);
     json_put_vector(&out, "max", survey->max, JSON_FLOAT_DIGITS);
     json_end_object(&out);
-    json_begin_array(&out, "warnings");
-    for (size_t i = 0; i < BUFFER_COUNT(warnings, failure_t); i++)
-        json_put_string(&out, NULL, BUFFER_ITEMS(warnings, failure_t)[i].message);
-    json_end_array(&out);
+    show_write_warnings(show, &out);
     json_end_object(&out);
     puts(out.data);
     buffer_free(&out);
@@ -28,12 +24,13 @@ static void print_json(const show_t *show, const survey_t *survey)
 bool action_check(const options_t *options)
 {
     failure_t err;
-    show_t *show = show_load(options->scene, NULL, &err);
+    show_t *show = show_load((show_source_t){options->scene, options->z_up}, NULL, &err);
     if (!show) {
         fprintf(stderr, "%s\n", err.message);
         return false;
     }
-    survey_t survey = survey_scene(show->scene, &(double){0}, 1, options->json);
+    survey_t survey = survey_scene(
+        &show->compiled, (survey_plan_t){&(double){0}, 1, DETAIL_FULL, .exact = options->json});
     if (options->json) {
         print_json(show, &survey);
     } else {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/model/format.h"
 #include "server/compile/suggest.h"
 
 enum { DEFAULT_PORT = 8080, MAX_PORT = 65535 };
@@ -16,11 +17,12 @@ const char options_help[] =
     "  scenecast check SCENE [--json]        look for mistakes in a scene\n"
     "  scenecast link [SCENE] [--presenter]  print a server's link again\n"
     "\n"
-    "SCENE is a scene file or a built-in lesson: table (the default), turntable, mobile,\n"
-    "lookat, hat or keys.\n"
+    "SCENE is a built-in lesson (table, turntable, mobile, lookat, hat or keys), a scene file,\n"
+    "or a model: " MODEL_EXTENSIONS ". Without one it is table.\n"
     "\n"
     "  --port N        listen on this port (8080); 0 takes any free one\n"
     "  --bind ADDRESS  listen on this address alone\n"
+    "  --up y|z        which axis of a model is up, where its file does not say (y)\n"
     "  --window        also open a presenter's window\n"
     "  --state DIR     keep the room's code and key here (~/.local/state/scenecast)\n"
     "  --fresh         make new links; the old ones stop working\n"
@@ -29,18 +31,24 @@ const char options_help[] =
     "  --help, --version\n";
 
 static const struct option flags[] = {
-    {"port", required_argument, NULL, 'p'},  {"bind", required_argument, NULL, 'b'},
-    {"state", required_argument, NULL, 's'}, {"fresh", no_argument, NULL, 'f'},
-    {"window", no_argument, NULL, 'w'},      {"json", no_argument, NULL, 'j'},
-    {"presenter", no_argument, NULL, 'P'},   {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},     {0},
+    {"port", required_argument, NULL, 'p'},
+    {"up", required_argument, NULL, 'u'},
+    {"bind", required_argument, NULL, 'b'},
+    {"state", required_argument, NULL, 's'},
+    {"fresh", no_argument, NULL, 'f'},
+    {"window", no_argument, NULL, 'w'},
+    {"json", no_argument, NULL, 'j'},
+    {"presenter", no_argument, NULL, 'P'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {0},
 };
 
 static const struct {
     const char *word, *flags;
 } actions[] = {
-    [ACTION_SERVE] = {"serving", "pbsfwj"},
-    [ACTION_CHECK] = {"check", "j"},
+    [ACTION_SERVE] = {"serving", "pbsfwju"},
+    [ACTION_CHECK] = {"check", "ju"},
     [ACTION_LINK] = {"link", "Ps"},
 };
 
@@ -75,6 +83,11 @@ static bool read_flag(int letter, options_t *options, failure_t *err)
         options->bind = optarg;
     if (letter == 's')
         options->state = optarg;
+    if (letter == 'u') {
+        options->z_up = strcasecmp(optarg, "z") == 0;
+        if (!options->z_up && strcasecmp(optarg, "y") != 0)
+            return fail(err, "--up: expected y or z, got \"%s\"", optarg);
+    }
     return letter != 'p' || read_port(optarg, &options->port, err);
 }
 
@@ -126,5 +139,8 @@ bool options_parse(int count, char **arguments, options_t *options, failure_t *e
             return fail(err, "--%s does not apply to %s", flags[i].name,
                         actions[options->action].word);
     }
+    if (options->z_up && (!options->scene || model_format_of(options->scene) == FORMAT_NONE))
+        return fail(err,
+                    "--up is for a model; in a scene file, give the model's node \"up\": \"z\"");
     return true;
 }

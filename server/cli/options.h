@@ -11,7 +11,7 @@ typedef struct {
     cli_action_t action;
     const char *scene, *bind, *state;
     int port;
-    bool fresh, window, json, presenter;
+    bool fresh, window, json, presenter, z_up;
 } options_t;
 
 extern const char options_help[];

@@ -21,7 +21,7 @@ typedef struct {
     listener_t listener;
     pass_t pass;
     room_t *room;
-    reloader_t *reloader;
+    delivery_t reloads;
     int signal_fd;
     pid_t window; /* 0 unless it is open */
     bool stopping;
@@ -58,7 +58,7 @@ static void on_reload(void *context, double now_s)
 {
     server_t *server = context;
     failure_t err;
-    show_t *show = reloader_take(server->reloader, &err);
+    show_t *show = delivery_take(&server->reloads, &err);
     if (!show && !err.message[0])
         return;
     if (show) {
@@ -148,8 +148,7 @@ static bool run(server_t *server, show_t *show)
         return print_problem(&err);
     }
     transport_watch(transport, server->signal_fd, on_signal, server);
-    if (server->reloader)
-        transport_watch(transport, reloader_fd(server->reloader), on_reload, server);
+    transport_watch(transport, server->reloads.fd, on_reload, server);
 
     if (server->options->json)
         announce_json(&server->pass);
@@ -164,6 +163,7 @@ static bool run(server_t *server, show_t *show)
 
     if (server->window > 0)
         kill(server->window, SIGTERM);
+    import_abandon_all();
     transport_destroy(transport);
     room_destroy(server->room);
     return true;
@@ -177,7 +177,10 @@ bool action_serve(const options_t *options)
     failure_t err;
     bool served = false;
 
-    show_t *show = show_load(scene, &paths, &err);
+    show_source_t source = {scene, options->z_up};
+    if (!options->json && model_format_of(scene) != FORMAT_NONE)
+        puts("Preparing the model…");
+    show_t *show = show_load(source, &paths, &err);
     if (!show) {
         fprintf(stderr, "%s\n", err.message);
     } else if (!open_room(&server, scene, &err)) {
@@ -187,11 +190,14 @@ bool action_serve(const options_t *options)
         print_warnings(show);
         show_publish(show);
         server.signal_fd = take_over_signals();
-        server.reloader = paths.size ? reloader_create(scene, &paths, &err) : NULL;
-        if (paths.size && !server.reloader)
+        delivery_init(&server.reloads);
+        reloader_t *reloader =
+            paths.size ? reloader_create(source, &paths, &server.reloads, &err) : NULL;
+        if (paths.size && !reloader)
             print_problem(&err);
         served = run(&server, show);
-        reloader_destroy(server.reloader);
+        reloader_destroy(reloader);
+        delivery_free(&server.reloads);
         close(server.signal_fd);
     }
     buffer_free(&paths);

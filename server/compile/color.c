@@ -83,8 +83,7 @@ static bool read_spelt(compiler_t *compiler, const json_t *value, unsigned long 
                                : "; expected a CSS name, or a code such as \"#d9a441\"");
 }
 
-/* Formulas may stray and are clamped; a fixed number out of range is a mistake, such as 255. */
-static bool read_level(compiler_t *compiler, const json_t *value, expr_t *out)
+bool read_level(compiler_t *compiler, const json_t *value, expr_t *out)
 {
     if (json_number(value) < 0 || json_number(value) > 1)
         return refuse_type(compiler, value, "0 to 1");

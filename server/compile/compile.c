@@ -128,6 +128,12 @@ static scene_t *pack(compiler_t *compiler)
         [SECTION_BINDINGS] = compiler->bindings,
         [SECTION_ACTIONS] = compiler->actions,
         [SECTION_STRINGS] = compiler->strings.bytes,
+        [SECTION_ASSETS] = compiler->assets.bytes,
+        [SECTION_RIGS] = compiler->rigs,
+        [SECTION_LIMBS] = compiler->limbs,
+        [SECTION_TRACKS] = compiler->tracks,
+        [SECTION_BONES] = compiler->bones,
+        [SECTION_NUMBERS] = compiler->numbers,
     };
     for (int i = 0; i < SECTION_COUNT; i++)
         compiler->header.sizes[i] = (uint32_t)sections[i].size;
@@ -148,12 +154,13 @@ static void compiler_destroy(compiler_t *compiler)
     source_free(&compiler->source);
     graph_free(&compiler->graph);
     scope_free(&compiler->scope);
-    buffer_free(&compiler->shared.code);
-    buffer_free(&compiler->code);
-    buffer_free(&compiler->nodes);
-    buffer_free(&compiler->parts);
-    buffer_free(&compiler->bindings);
-    buffer_free(&compiler->actions);
+    buffer_t *buffers[] = {&compiler->shared.code, &compiler->code,     &compiler->nodes,
+                           &compiler->parts,       &compiler->bindings, &compiler->actions,
+                           &compiler->rigs,        &compiler->limbs,    &compiler->tracks,
+                           &compiler->bones,       &compiler->numbers,  &compiler->unnamed};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        buffer_free(buffers[i]);
+    intern_free(&compiler->assets);
     intern_free(&compiler->looks);
     intern_free(&compiler->strings);
     intern_free(&compiler->node_names);
@@ -192,5 +199,6 @@ void compiled_free(compiled_t *compiled)
 {
     scene_destroy(compiled->scene);
     buffer_free(&compiled->warnings);
+    buffer_free(&compiled->assets);
     *compiled = (compiled_t){0};
 }

@@ -5,20 +5,23 @@
 #include "common/base/buffer.h"
 #include "common/base/failure.h"
 #include "common/scene/scene.h"
-#include "common/state/protocol.h"
+#include "server/files/importer.h"
+
+#define UP_IS_DECLARED "the model says which way is up, so the setting is not used"
 
 /* How the compiler, which opens no files, gets at those that a scene names. */
 typedef struct {
     void *context;
-    /* Publishes the picture at a path as the scene spells it, and gives its asset's name. */
-    bool (*publish_image)(void *context, const char *path, char asset[PROTOCOL_ASSET_NAME],
-                          failure_t *err);
+    /* Takes a path as the scene spells it. The result must outlast what is compiled. */
+    const imported_t *(*import)(void *context, import_kind_t kind, const char *path,
+                                failure_t *err);
 } compile_files_t;
 
 typedef struct {
     scene_t *scene;
     bool written[CHANNEL_MAX]; /* the file gives the channel's initial value */
     buffer_t warnings;         /* failure_t */
+    buffer_t assets; /* asset_pair_t, borrowed: the files of the scene's assets, in order */
 } compiled_t;
 
 /* A failure's message is "FILE:LINE:COLUMN: field: what was expected", where FILE is `name`. */

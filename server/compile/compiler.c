@@ -1,5 +1,6 @@
 #include "server/compile/compiler.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -96,6 +97,41 @@ bool compiler_count_work(compiler_t *compiler, const json_t *owner, program_t pr
                MAX_FRAME_OPERATIONS);
 }
 
+uint32_t compiler_asset(compiler_t *compiler, const imported_t *imported, uint32_t number)
+{
+    if (number == 0 || number > BUFFER_COUNT(&imported->assets, asset_pair_t))
+        return 0;
+    const asset_pair_t *pair = &BUFFER_ITEMS(&imported->assets, asset_pair_t)[number - 1];
+    scene_asset_t record;
+    for (int detail = 0; detail < DETAIL_COUNT; detail++) {
+        const asset_t *file = pair->versions[detail];
+        record.versions[detail].name = compiler_text(compiler, file->name);
+        record.versions[detail].size = (uint32_t)asset_size(file);
+        record.versions[detail].sent_size = (uint32_t)file->bytes.size;
+    }
+    uint32_t index = intern_add(&compiler->assets, &record, sizeof record);
+    if (index == BUFFER_COUNT(&compiler->out->assets, asset_pair_t))
+        buffer_append(&compiler->out->assets, pair, sizeof *pair);
+    return index + 1;
+}
+
+bool compiler_add_part(compiler_t *compiler, const json_t *owner, part_t part, const look_t *look)
+{
+    const group_t groups[] = {{part.from, 3}, {part.to, 3}, {part.size, 3}, {part.color, 4}, {0}};
+    if (part.node >= BUFFER_COUNT(&compiler->nodes, node_t))
+        return refuse(compiler, owner, "the imported model is damaged");
+    uint32_t copies = BUFFER_ITEMS(&compiler->nodes, node_t)[part.node].copies;
+    compiler->part_copies += copies;
+    if (compiler->part_copies > SCENE_MAX_PARTS)
+        return refuse(compiler, owner, "a scene may show at most %d meshes", SCENE_MAX_PARTS);
+    if (!compiler_emit(compiler, owner, groups, &part.program) ||
+        !compiler_count_work(compiler, owner, part.program, copies))
+        return false;
+    part.look = intern_add(&compiler->looks, look, sizeof *look);
+    buffer_append(&compiler->parts, &part, sizeof part);
+    return true;
+}
+
 /* Refuses a key or word that is none of `known`, with the nearest or else all of them. */
 static bool refuse_unknown(compiler_t *compiler, const json_t *value, const char *typed,
                            keys_t known, long place)
@@ -184,6 +220,17 @@ bool read_word(compiler_t *compiler, const json_t *value, keys_t words, uint32_t
         }
     }
     return refuse_unknown(compiler, value, word, words, SOURCE_AT_VALUE);
+}
+
+bool read_import(compiler_t *compiler, const json_t *value, import_kind_t kind,
+                 const imported_t **out)
+{
+    const char *path = NULL;
+    if (!read_text(compiler, value, PATH_MAX, &path) || !path)
+        return !value;
+    *out = compiler->files->import(compiler->files->context, kind, path, compiler->err);
+    return *out ||
+           refuse(compiler, value, "cannot use \"%.200s\": %s", path, compiler->err->message);
 }
 
 bool read_formula(compiler_t *compiler, const json_t *value, expr_t *out)

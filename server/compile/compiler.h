@@ -25,9 +25,11 @@ typedef struct {
     channel_t channels[CHANNEL_MAX];
     uint32_t channel_count;
     buffer_t code, nodes, parts, bindings, actions;
-    intern_t looks, strings, node_names;
+    buffer_t rigs, limbs, tracks, bones, numbers;
+    buffer_t unnamed; /* models.c's */
+    intern_t looks, strings, node_names, assets;
     uint32_t id_count;
-    uint64_t plot_points, frame_operations;
+    uint64_t plot_points, frame_operations, part_copies;
 } compiler_t;
 
 /* The members that an object may have. */
@@ -58,6 +60,12 @@ void compiler_warn(compiler_t *compiler, const json_t *value, const char *messag
 /* Adds text to the scene and returns its offset. */
 uint32_t compiler_text(compiler_t *compiler, const char *text);
 
+/* Adds one of an import's assets to the scene, and returns its number there. 0 stays 0. */
+uint32_t compiler_asset(compiler_t *compiler, const imported_t *imported, uint32_t number);
+
+/* Adds a part, whose refs are still expressions, and its look. */
+bool compiler_add_part(compiler_t *compiler, const json_t *owner, part_t part, const look_t *look);
+
 /* Moves an emitter's code into the scene. */
 program_t compiler_keep(compiler_t *compiler, emitter_t *emitter);
 
@@ -85,6 +93,10 @@ bool read_flag(compiler_t *compiler, const json_t *value, uint32_t *out);
 
 /* One of some words, in any letter case. NULL words are skipped. */
 bool read_word(compiler_t *compiler, const json_t *value, keys_t words, uint32_t *out);
+
+/* The path of a model or a picture. */
+bool read_import(compiler_t *compiler, const json_t *value, import_kind_t kind,
+                 const imported_t **out);
 
 /* A number or a formula. */
 bool read_formula(compiler_t *compiler, const json_t *value, expr_t *out);

@@ -29,6 +29,10 @@ static const char *const node_keys[NODE_KEY_COUNT] = {
     [NODE_POINT] = "point",
     [NODE_U] = "u",
     [NODE_V] = "v",
+    [NODE_MODEL] = "model",
+    [NODE_UP] = "up",
+    [NODE_CLIP] = "clip",
+    [NODE_TIME] = "time",
 };
 
 static bool read_name(compiler_t *compiler, const json_t *value, node_t *node)
@@ -157,6 +161,7 @@ bool compile_nodes(compiler_t *compiler, const json_t *list)
 {
     if (!compile_list(compiler, list, &(node_t){.parent = SCENE_NONE, .copies = 1}, 0))
         return false;
+    name_model_nodes(compiler);
     choose_detail(compiler);
     if (compiler->parts.size > 0)
         qsort(compiler->parts.data, BUFFER_COUNT(&compiler->parts, part_t), sizeof(part_t),

@@ -7,7 +7,7 @@
 /* Rods and arrows are made of other shapes. */
 enum { SHAPE_ROD = SHAPE_COUNT, SHAPE_ARROW, SHAPE_NAME_COUNT };
 
-enum { MAX_PATH_BYTES = 4096, MAX_GRID_CELLS = 1000, MAX_PLOT_STEPS = 100000 };
+enum { MAX_GRID_CELLS = 1000, MAX_PLOT_STEPS = 100000 };
 
 static const char *const shape_names[SHAPE_NAME_COUNT] = {
     [SHAPE_BOX] = "box",           [SHAPE_SPHERE] = "sphere", [SHAPE_CONE] = "cone",
@@ -20,6 +20,7 @@ static const char *const shape_names[SHAPE_NAME_COUNT] = {
 enum {
     ANY_KEYS = KEY(COLOR) | KEY(OPACITY) | KEY(STEPS),
     SKIN_KEYS = ANY_KEYS | KEY(COLORS) | KEY(SEED) | KEY(WIREFRAME) | KEY(TEXTURE) | KEY(TILING),
+    MODEL_KEYS = KEY(COLOR) | KEY(OPACITY) | KEY(UP) | KEY(CLIP) | KEY(TIME),
     SOLID_KEYS = SKIN_KEYS | KEY(SIZE),
     SPAN_KEYS = SKIN_KEYS | KEY(FROM) | KEY(TO) | KEY(THICKNESS),
 };
@@ -59,13 +60,23 @@ static const json_t *member(const draft_t *draft, int key)
 static bool check_keys(const draft_t *draft)
 {
     const json_t *shape = member(draft, NODE_SHAPE);
+    const json_t *model = member(draft, NODE_MODEL);
+    unsigned allowed = model ? MODEL_KEYS : shape ? shapes[draft->shape].keys : 0;
+    if (shape && model)
+        return refuse_key(draft->compiler, model,
+                          "a node has a \"shape\" or a \"model\", not both");
     for (int key = NODE_COLOR; key < NODE_KEY_COUNT; key++) {
         const json_t *value = member(draft, key);
-        if (value && !shape)
-            return refuse_key(draft->compiler, value, "this needs a \"shape\" in the same node");
-        if (value && !(shapes[draft->shape].keys >> key & 1))
+        if (!value || allowed >> key & 1)
+            continue;
+        if (model)
+            return refuse_key(draft->compiler, value, "\"%s\" does not apply to a model",
+                              json_key(value));
+        if (shape)
             return refuse_key(draft->compiler, value, "\"%s\" does not apply to the shape \"%s\"",
                               json_key(value), shape_names[draft->shape]);
+        return refuse_key(draft->compiler, value, "this needs a \"%s\" in the same node",
+                          key >= NODE_UP ? "model" : "shape");
     }
     if (member(draft, NODE_TILING) && !member(draft, NODE_TEXTURE))
         return refuse_key(draft->compiler, member(draft, NODE_TILING), "this needs a \"texture\"");
@@ -136,16 +147,13 @@ static bool read_texture(draft_t *draft)
     };
     compiler_t *compiler = draft->compiler;
     const json_t *value = member(draft, NODE_TEXTURE);
-    const char *text = "";
-    if (!read_text(compiler, value, MAX_PATH_BYTES, &text))
-        return false;
-    if (!strpbrk(text, "./\\"))
+    if (!json_string(value) || !strpbrk(json_string(value), "./\\"))
         return read_word(compiler, value, KEYS(patterns), &draft->look.pattern);
 
-    char asset[PROTOCOL_ASSET_NAME];
-    if (!compiler->files->publish_image(compiler->files->context, text, asset, compiler->err))
-        return compiler_blame(compiler, value, SOURCE_AT_VALUE);
-    draft->look.image = compiler_text(compiler, asset);
+    const imported_t *picture = NULL;
+    if (!read_import(compiler, value, IMPORT_PICTURE, &picture))
+        return false;
+    draft->look.material.maps[MAP_COLOR].asset = compiler_asset(compiler, picture, 1);
     return true;
 }
 
@@ -191,17 +199,7 @@ static bool read_tint(draft_t *draft, expr_t out[3])
 
 static bool add_part(draft_t draft)
 {
-    compiler_t *compiler = draft.compiler;
-    part_t *part = &draft.part;
-    const group_t groups[] = {
-        {part->from, 3}, {part->to, 3}, {part->size, 3}, {part->color, 4}, {0}};
-    uint32_t copies = BUFFER_ITEMS(&compiler->nodes, node_t)[part->node].copies;
-    if (!compiler_emit(compiler, draft.source->object, groups, &part->program) ||
-        !compiler_count_work(compiler, draft.source->object, part->program, copies))
-        return false;
-    part->look = intern_add(&compiler->looks, &draft.look, sizeof draft.look);
-    buffer_append(&compiler->parts, part, sizeof *part);
-    return true;
+    return compiler_add_part(draft.compiler, draft.source->object, draft.part, &draft.look);
 }
 
 /* The head keeps its proportions, and shrinks only when the arrow is too short for it. */
@@ -322,14 +320,6 @@ static bool add_plot(draft_t *draft)
            add_part(*draft);
 }
 
-static bool read_opacity(draft_t *draft)
-{
-    const json_t *value = member(draft, NODE_OPACITY);
-    if (json_number(value) < 0 || json_number(value) > 1)
-        return refuse_type(draft->compiler, value, "0 to 1");
-    return read_formula(draft->compiler, value, &draft->part.color[3]);
-}
-
 bool compile_shape(compiler_t *compiler, const node_source_t *source, uint32_t node)
 {
     draft_t draft = {
@@ -341,12 +331,13 @@ bool compile_shape(compiler_t *compiler, const node_source_t *source, uint32_t n
         !check_keys(&draft))
         return false;
     if (!source->found[NODE_SHAPE])
-        return true;
+        return !source->found[NODE_MODEL] || compile_model(compiler, source, node);
 
     draft.look.shape = draft.shape;
     if (!read_flag(compiler, source->found[NODE_WIREFRAME], &draft.look.wireframe) ||
         !read_steps(&draft) || !read_paint(&draft) || !read_texture(&draft) ||
-        !read_tiling(&draft) || !read_size(&draft) || !read_opacity(&draft))
+        !read_tiling(&draft) || !read_size(&draft) ||
+        !read_level(compiler, source->found[NODE_OPACITY], &draft.part.color[3]))
         return false;
     if (draft.shape == SHAPE_CURVE || draft.shape == SHAPE_SURFACE)
         return add_plot(&draft);
@@ -362,6 +353,11 @@ bool compile_shape(compiler_t *compiler, const node_source_t *source, uint32_t n
     return add_part(draft);
 }
 
+static bool wants_detail(const look_t *look)
+{
+    return look->shape != SHAPE_MODEL && look->steps[0] == 0;
+}
+
 void choose_detail(compiler_t *compiler)
 {
     look_t *looks = BUFFER_ITEMS(&compiler->looks.bytes, look_t);
@@ -369,7 +365,7 @@ void choose_detail(compiler_t *compiler)
     uint64_t round_copies = 0;
     for (size_t i = 0; i < BUFFER_COUNT(&compiler->parts, part_t); i++) {
         const part_t *part = &BUFFER_ITEMS(&compiler->parts, part_t)[i];
-        round_copies += looks[part->look].steps[0] ? 0 : nodes[part->node].copies;
+        round_copies += wants_detail(&looks[part->look]) ? nodes[part->node].copies : 0;
     }
 
     uint32_t around = round_copies <= 50     ? 48
@@ -377,7 +373,7 @@ void choose_detail(compiler_t *compiler)
                       : round_copies <= 5000 ? 12
                                              : 8;
     for (look_t *look = looks; look < looks + compiler->looks.count; look++) {
-        if (look->steps[0] == 0) {
+        if (wants_detail(look)) {
             look->steps[0] = look->wireframe && around > 16 ? 16 : around;
             look->steps[1] = look->steps[1] ? look->steps[1] : (look->steps[0] + 3) / 4 * 2;
         }

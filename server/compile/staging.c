@@ -3,8 +3,13 @@
 #include <cglm/cglm.h>
 
 #include "common/base/maths.h"
+#include "common/base/srgb.h"
 #include "server/compile/color.h"
 #include "server/compile/survey.h"
+
+#define MARGIN 1.08 /* round a scene that is framed automatically */
+
+enum { FEW_NODES = 500 };
 
 void declare_fixed_channels(compiler_t *compiler)
 {
@@ -116,11 +121,6 @@ bool compile_camera(compiler_t *compiler, const json_t *camera)
            read_depth_range(compiler, found[NEAR], found[FAR]);
 }
 
-static float srgb_to_linear(float level)
-{
-    return level <= 0.04045F ? level / 12.92F : powf((level + 0.055F) / 1.055F, 2.4F);
-}
-
 bool compile_lighting(compiler_t *compiler, const json_t *light, const json_t *background)
 {
     enum { FROM, COLOR, INTENSITY, AMBIENT, SHADOWS, COUNT };
@@ -165,17 +165,23 @@ void frame_scene(compiled_t *compiled)
     static const double times[] = {0, 0.7, 1.6, 2.9, 4.3, 6.1};
     bool automatic = !header->eye_by_formula &&
                      !(compiled->written[CHANNEL_DISTANCE] && compiled->written[CHANNEL_TARGET_X]);
-    survey_t survey = survey_scene(scene, times, automatic ? COUNT_OF(times) : 1, false);
+    /* Every vertex is worth a visit only where there are few nodes. */
+    survey_plan_t plan = {times, automatic ? COUNT_OF(times) : 1, DETAIL_LIGHT,
+                          .exact = automatic && scene->id_count <= FEW_NODES};
+    survey_t survey = survey_scene(compiled, plan);
 
+    double centre[3];
     double square = 0;
     for (int i = 0; i < 3; i++) {
         channel_t *target = &channels[CHANNEL_TARGET_X + i];
         if (automatic && !compiled->written[CHANNEL_TARGET_X])
             target->initial = channel_limit(target, (survey.min[i] + survey.max[i]) / 2);
-        square +=
-            pow(maths_max(survey.max[i] - target->initial, target->initial - survey.min[i]), 2);
+        centre[i] = target->initial;
+        square += pow(maths_max(survey.max[i] - centre[i], centre[i] - survey.min[i]), 2);
     }
-    double radius = square > 0 ? maths_clamp(sqrt(square), 1e-9, CHANNEL_UNBOUNDED) : 1;
+    plan.centre = centre;
+    double radius = plan.exact ? MARGIN * survey_scene(compiled, plan).radius : sqrt(square);
+    radius = radius > 0 ? maths_clamp(radius, 1e-9, CHANNEL_UNBOUNDED) : 1;
     header->radius = (float)radius;
 
     channel_t *distance = &channels[CHANNEL_DISTANCE];

@@ -2,15 +2,24 @@
 #ifndef SERVER_COMPILE_SURVEY_H
 #define SERVER_COMPILE_SURVEY_H
 
-#include "common/scene/scene.h"
+#include "server/compile/compile.h"
 
 typedef struct {
     uint64_t triangles;    /* at the first time */
     double min[3], max[3]; /* over all the times; 0 if nothing is drawn */
+    double radius;         /* from the centre asked for */
 } survey_t;
 
-/* Plays the scene untouched to each of the times. Unless `exact`, it bounds each mesh by its box,
- * which is much quicker, and a little too large for one that is turned. */
-survey_t survey_scene(const scene_t *scene, const double *times, size_t time_count, bool exact);
+typedef struct {
+    const double *times; /* to which the scene is played, untouched */
+    size_t time_count;
+    detail_t detail;
+    /* Otherwise each mesh is taken as its box: much quicker, and too large for one that is turned.
+     */
+    bool exact;
+    const double *centre; /* NULL if the radius is not wanted */
+} survey_plan_t;
+
+survey_t survey_scene(const compiled_t *compiled, survey_plan_t plan);
 
 #endif

@@ -3,22 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* OpenSSL 3's newer interface costs milliseconds and a megabyte to start up. */
-#define OPENSSL_API_COMPAT 10101
-#include <openssl/sha.h>
-
 #include "common/base/memory.h"
-
-void digest_text(const void *bytes, size_t size, char out[DIGEST_TEXT])
-{
-    SHA256_CTX hash;
-    unsigned char digest[SHA256_DIGEST_LENGTH];
-    SHA256_Init(&hash);
-    SHA256_Update(&hash, bytes, size);
-    SHA256_Final(digest, &hash);
-    for (size_t i = 0; i < DIGEST_TEXT / 2; i++)
-        snprintf(out + 2 * i, 3, "%02x", digest[i]);
-}
+#include "common/host/gzip.h"
 
 asset_t *asset_create(buffer_t *bytes, bool gzipped, const char *extension)
 {
@@ -44,4 +30,10 @@ void asset_release(asset_t *asset)
         buffer_free(&asset->bytes);
         free(asset);
     }
+}
+
+size_t asset_size(const asset_t *asset)
+{
+    return asset->gzipped ? gzip_expanded_size(asset->bytes.data, asset->bytes.size)
+                          : asset->bytes.size;
 }

@@ -4,8 +4,7 @@
 
 #include "common/base/buffer.h"
 #include "common/state/protocol.h"
-
-enum { DIGEST_TEXT = 33 };
+#include "server/files/digest.h"
 
 /* Counted, because a slow download may outlast its scene. Used by one thread at a time. */
 typedef struct {
@@ -20,7 +19,7 @@ asset_t *asset_create(buffer_t *bytes, bool gzipped, const char *extension);
 asset_t *asset_retain(asset_t *asset);
 void asset_release(asset_t *asset);
 
-/* A hash of some bytes, in hexadecimal. */
-void digest_text(const void *bytes, size_t size, char out[DIGEST_TEXT]);
+/* How many bytes a viewer has once it is expanded. */
+size_t asset_size(const asset_t *asset);
 
 #endif

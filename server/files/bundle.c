@@ -26,3 +26,22 @@ bool bundle_next(const buffer_t *bundle, size_t *cursor, bundle_entry_t *entry)
     *cursor += sizeof head + entry->size + -entry->size % ALIGNMENT;
     return *cursor <= bundle->size;
 }
+
+const char *outline_text(const buffer_t *outline, uint32_t offset)
+{
+    return offset < outline[BUNDLE_NAMES].size ? outline[BUNDLE_NAMES].data + offset : "";
+}
+
+const char *outline_clip_name(const buffer_t *outline, size_t clip)
+{
+    return outline_text(outline, BUFFER_ITEMS(&outline[BUNDLE_CLIPS], uint32_t)[clip]);
+}
+
+size_t outline_find_clip(const buffer_t *outline, const char *name)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(&outline[BUNDLE_CLIPS], uint32_t); i++) {
+        if (strcmp(outline_clip_name(outline, i), name) == 0)
+            return i;
+    }
+    return SIZE_MAX;
+}

@@ -3,6 +3,7 @@
 #define SERVER_FILES_BUNDLE_H
 
 #include "common/base/buffer.h"
+#include "common/model/format.h"
 #include "common/model/material.h"
 #include "common/model/rig.h"
 
@@ -10,7 +11,6 @@
 enum { BUNDLE_VERSION = 1 };
 
 enum {
-    IMPORT_MAX_FILE_BYTES = 512 << 20,
     IMPORT_MAX_SECONDS = 120,
     IMPORT_MAX_MEMORY_GB = 8,
 };
@@ -57,6 +57,13 @@ typedef struct {
     const char *bytes;
     size_t size;
 } bundle_entry_t;
+
+/* These read an outline, which is BUNDLE_OUTLINE_COUNT buffers. */
+const char *outline_text(const buffer_t *outline, uint32_t offset);
+const char *outline_clip_name(const buffer_t *outline, size_t clip);
+
+/* The first clip of that name, or SIZE_MAX. */
+size_t outline_find_clip(const buffer_t *outline, const char *name);
 
 void bundle_add(buffer_t *bundle, bundle_tag_t tag, const void *bytes, size_t size);
 

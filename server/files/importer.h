@@ -1,12 +1,35 @@
-/* Runs scenecast-import. Users' pictures are decoded in that separate, limited process, so a
- * crash there is only a message. These calls wait for it: keep them off the serving thread. */
+/* Imports users' models and pictures, from the cache or else with scenecast-import. That is a
+ * separate, limited process, so a crash there is only a message here. */
 #ifndef SERVER_FILES_IMPORTER_H
 #define SERVER_FILES_IMPORTER_H
 
 #include "common/base/failure.h"
+#include "common/scene/scene.h"
 #include "server/files/asset.h"
+#include "server/files/bundle.h"
 
-/* A PNG or JPEG made upright, no larger than a phone can draw, and without its metadata. */
-asset_t *import_image(const char *path, failure_t *err);
+typedef enum { IMPORT_MODEL, IMPORT_PICTURE } import_kind_t;
+
+/* The light version is the full one where that is small enough. */
+typedef struct {
+    asset_t *versions[DETAIL_COUNT];
+} asset_pair_t;
+
+typedef struct {
+    buffer_t outline[BUNDLE_OUTLINE_COUNT];
+    buffer_t assets; /* asset_pair_t; at least one */
+    bool declares_up;
+    buffer_t warnings; /* texts, each with its NUL */
+} imported_t;
+
+/* Waits for the import: keep it off the serving thread. A model may open the files under its own
+ * folder and under `root`, which may be NULL. Those that it tried are appended to `paths`, if
+ * given, each with its NUL. Returns NULL on failure, with a message that does not name the file. */
+imported_t *import_file(import_kind_t kind, const char *path, const char *root, buffer_t *paths,
+                        failure_t *err);
+void imported_destroy(imported_t *imported);
+
+/* Makes every import, now or later and on any thread, fail at once: for shutting down. */
+void import_abandon_all(void);
 
 #endif

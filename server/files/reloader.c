@@ -21,16 +21,13 @@ typedef struct {
 } watch_t;
 
 struct reloader {
-    const char *scene;
-    int inotify, ready, stop;
+    show_source_t source;
+    delivery_t *delivery;
+    int inotify, stop;
     pthread_t thread;
     /* These two are the thread's own. */
     buffer_t paths;   /* as show_load() last gave them */
     buffer_t watches; /* watch_t */
-
-    pthread_mutex_t lock; /* over these two */
-    show_t *show;
-    failure_t failure;
 };
 
 static void forget_watches(reloader_t *reloader)
@@ -112,19 +109,8 @@ static void reload(reloader_t *reloader)
     /* Before loading too, or a save into a new folder could fall between loading and watching. */
     watch_all(reloader);
     buffer_truncate(&reloader->paths, 0);
-    failure_t failure = {0};
-    show_t *show = show_load(reloader->scene, &reloader->paths, &failure);
+    delivery_load(reloader->delivery, reloader->source, &reloader->paths);
     watch_all(reloader);
-    if (show)
-        show_publish(show);
-
-    pthread_mutex_lock(&reloader->lock);
-    show_t *overtaken = reloader->show;
-    reloader->show = show;
-    reloader->failure = failure;
-    pthread_mutex_unlock(&reloader->lock);
-    show_destroy(overtaken);
-    eventfd_write(reloader->ready, 1);
 }
 
 static void *run(void *argument)
@@ -145,31 +131,28 @@ static void release(reloader_t *reloader)
 {
     forget_watches(reloader);
     buffer_free(&reloader->paths);
-    show_destroy(reloader->show);
     close(reloader->inotify);
-    close(reloader->ready);
     close(reloader->stop);
     free(reloader);
 }
 
-reloader_t *reloader_create(const char *scene, const buffer_t *paths, failure_t *err)
+reloader_t *reloader_create(show_source_t source, const buffer_t *paths, delivery_t *delivery,
+                            failure_t *err)
 {
     reloader_t *reloader = memory_alloc(1, sizeof *reloader);
     *reloader = (reloader_t){
-        .scene = scene,
-        .ready = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+        .source = source,
+        .delivery = delivery,
         .stop = eventfd(0, EFD_CLOEXEC),
-        .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     buffer_append(&reloader->paths, paths->data, paths->size);
     reloader->inotify = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-    if (reloader->inotify >= 0 && reloader->ready >= 0 && reloader->stop >= 0 &&
-        watch_all(reloader)) {
+    if (reloader->inotify >= 0 && delivery->fd >= 0 && reloader->stop >= 0 && watch_all(reloader)) {
         errno = pthread_create(&reloader->thread, NULL, run, reloader);
         if (errno == 0)
             return reloader;
     }
-    failure_set(err, "cannot watch %s, so saving it will not reload it: %s", scene,
+    failure_set(err, "cannot watch %s, so saving it will not reload it: %s", source.scene,
                 strerror(errno));
     release(reloader);
     return NULL;
@@ -182,22 +165,4 @@ void reloader_destroy(reloader_t *reloader)
     eventfd_write(reloader->stop, 1);
     pthread_join(reloader->thread, NULL);
     release(reloader);
-}
-
-int reloader_fd(const reloader_t *reloader)
-{
-    return reloader->ready;
-}
-
-show_t *reloader_take(reloader_t *reloader, failure_t *err)
-{
-    eventfd_t count;
-    eventfd_read(reloader->ready, &count);
-    pthread_mutex_lock(&reloader->lock);
-    show_t *show = reloader->show;
-    *err = reloader->failure;
-    reloader->show = NULL;
-    reloader->failure = (failure_t){0};
-    pthread_mutex_unlock(&reloader->lock);
-    return show;
 }

@@ -3,19 +3,16 @@
 #ifndef SERVER_FILES_RELOADER_H
 #define SERVER_FILES_RELOADER_H
 
-#include "server/files/show.h"
+#include "server/files/delivery.h"
 
 typedef struct reloader reloader_t;
 
-/* `paths` is what show_load() gave for `scene`, which must outlive the reloader. */
-reloader_t *reloader_create(const char *scene, const buffer_t *paths, failure_t *err);
+/* `paths` is what show_load() gave for the source, whose text must outlive the reloader. Each
+ * result goes to the delivery. */
+reloader_t *reloader_create(show_source_t source, const buffer_t *paths, delivery_t *delivery,
+                            failure_t *err);
+
+/* Waits for a load that is under way: call import_abandon_all() first. */
 void reloader_destroy(reloader_t *reloader);
-
-/* Readable when there is a result to take. */
-int reloader_fd(const reloader_t *reloader);
-
-/* The newest result: a published show, now the caller's, or NULL with the reason. The reason is
- * empty if there was nothing to take. */
-show_t *reloader_take(reloader_t *reloader, failure_t *err);
 
 #endif

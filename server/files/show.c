@@ -1,35 +1,34 @@
 #include "server/files/show.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "common/base/json_writer.h"
 #include "common/base/memory.h"
 #include "common/base/utf8.h"
 #include "common/host/file.h"
 #include "common/host/gzip.h"
+#include "common/model/format.h"
 #include "server/compile/source.h"
 #include "server/compile/suggest.h"
-#include "server/files/importer.h"
+#include "server/files/model_scene.h"
+
+enum { MAX_IMPORTS = 256 };
 
 typedef struct {
-    char *path;
-    const asset_t *asset;
-} known_image_t;
+    import_kind_t kind;
+    char *spelt;
+    imported_t *imported;
+} import_t;
 
 typedef struct {
     show_t *show;
+    const char *path; /* of the scene */
     char *folder;
     buffer_t *paths;
-    buffer_t images; /* known_image_t */
 } loading_t;
-
-enum { MAX_IMAGES = 256 };
-
-static void add_asset(show_t *show, asset_t *asset)
-{
-    *BUFFER_PUSH(&show->assets, asset_t *) = asset;
-}
 
 static void note_path(buffer_t *paths, const char *path)
 {
@@ -37,54 +36,42 @@ static void note_path(buffer_t *paths, const char *path)
         buffer_append(paths, path, strlen(path) + 1);
 }
 
-/* Allocates the path that a scene means, which may have been typed on Windows. */
-static char *resolve(const loading_t *loading, const char *spelt)
+static const imported_t *add_import(loading_t *loading, import_kind_t kind, const char *spelt,
+                                    const char *path, failure_t *err)
 {
-    char *path =
-        spelt[0] == '/' ? path_format("%s", spelt) : path_format("%s/%s", loading->folder, spelt);
+    note_path(loading->paths, path);
+    imported_t *imported = import_file(kind, path, loading->folder, loading->paths, err);
+    if (imported)
+        *BUFFER_PUSH(&loading->show->imports, import_t) =
+            (import_t){kind, path_format("%s", spelt), imported};
+    return imported;
+}
+
+static const imported_t *find_or_import(void *context, import_kind_t kind, const char *spelt,
+                                        failure_t *err)
+{
+    loading_t *loading = context;
+    const import_t *known = BUFFER_ITEMS(&loading->show->imports, import_t);
+    size_t count = BUFFER_COUNT(&loading->show->imports, import_t);
+    for (size_t i = 0; i < count; i++) {
+        if (known[i].kind == kind && strcmp(known[i].spelt, spelt) == 0)
+            return known[i].imported;
+    }
+    if (count == MAX_IMPORTS) {
+        failure_set(err, "a scene may name at most %d models and pictures", MAX_IMPORTS);
+        return NULL;
+    }
+
+    /* The path may have been typed on Windows. */
+    char *path = path_join(loading->folder, spelt);
     for (char *at = path + strlen(path) - strlen(spelt); (at = strchr(at, '\\'));)
         *at = '/';
-    return path;
-}
-
-static const asset_t *load_image(loading_t *loading, const char *spelt, failure_t *err)
-{
-    size_t count = BUFFER_COUNT(&loading->images, known_image_t);
-    for (size_t i = 0; i < count; i++) {
-        const known_image_t *known = &BUFFER_ITEMS(&loading->images, known_image_t)[i];
-        if (strcmp(known->path, spelt) == 0)
-            return known->asset;
-    }
-    if (count == MAX_IMAGES) {
-        failure_set(err, "a scene may have at most %d pictures", MAX_IMAGES);
-        return NULL;
-    }
-
-    char *path = resolve(loading, spelt);
-    note_path(loading->paths, path);
-    asset_t *asset = import_image(path, err);
+    const imported_t *imported = add_import(loading, kind, spelt, path, err);
     free(path);
-    if (!asset) {
-        failure_set(err, "cannot use \"%.200s\": %s", spelt, err->message);
-        return NULL;
-    }
-    add_asset(loading->show, asset);
-    *BUFFER_PUSH(&loading->images, known_image_t) =
-        (known_image_t){path_format("%s", spelt), asset};
-    return asset;
+    return imported;
 }
 
-static bool publish_image(void *context, const char *path, char name[PROTOCOL_ASSET_NAME],
-                          failure_t *err)
-{
-    const asset_t *asset = load_image(context, path, err);
-    if (asset)
-        memcpy(name, asset->name, sizeof asset->name);
-    return asset != NULL;
-}
-
-static show_t *compile(const char *path, const char *bytes, size_t size, buffer_t *paths,
-                       failure_t *err)
+static loading_t begin_loading(const char *path, buffer_t *paths)
 {
     show_t *show = memory_alloc(1, sizeof *show);
     const char *leaf = path_leaf(path);
@@ -92,20 +79,36 @@ static show_t *compile(const char *path, const char *bytes, size_t size, buffer_
     int length = dot && dot > leaf ? (int)(dot - leaf) : (int)strlen(leaf);
     snprintf(show->name, sizeof show->name, "%.*s", length, leaf);
     utf8_make_printable(show->name);
+    return (loading_t){show, path, path_folder(path), paths};
+}
 
-    loading_t loading = {.show = show, .folder = path_folder(path), .paths = paths};
-    compile_files_t files = {.context = &loading, .publish_image = publish_image};
-    bool compiled = compile_scene(path, bytes, size, &files, &show->compiled, err);
-    for (size_t i = 0; i < BUFFER_COUNT(&loading.images, known_image_t); i++)
-        free(BUFFER_ITEMS(&loading.images, known_image_t)[i].path);
-    buffer_free(&loading.images);
-    free(loading.folder);
+static bool compile(loading_t *loading, const char *bytes, size_t size, failure_t *err)
+{
+    compile_files_t files = {.context = loading, .import = find_or_import};
+    return compile_scene(loading->path, bytes, size, &files, &loading->show->compiled, err);
+}
 
+static void warn(show_t *show, const char *file, const char *message)
+{
+    failure_set(BUFFER_PUSH(&show->compiled.warnings, failure_t), "%s: %s", file, message);
+}
+
+static show_t *finish_loading(loading_t *loading, bool loaded)
+{
+    show_t *show = loading->show;
+    free(loading->folder);
+    if (!loaded) {
+        show_destroy(show);
+        return NULL;
+    }
     show->scene = show->compiled.scene;
-    if (compiled)
-        return show;
-    show_destroy(show);
-    return NULL;
+    for (size_t i = 0; i < BUFFER_COUNT(&show->imports, import_t); i++) {
+        const import_t *import = &BUFFER_ITEMS(&show->imports, import_t)[i];
+        const buffer_t *warnings = &import->imported->warnings;
+        for (size_t at = 0; at < warnings->size; at += strlen(warnings->data + at) + 1)
+            warn(show, import->spelt, warnings->data + at);
+    }
+    return show;
 }
 
 bool show_is_lesson(const char *scene)
@@ -117,7 +120,8 @@ bool show_is_lesson(const char *scene)
 
 show_t *show_load_lesson(const embedded_t *lesson, failure_t *err)
 {
-    return compile(lesson->name, lesson->bytes, lesson->size, NULL, err);
+    loading_t loading = begin_loading(lesson->name, NULL);
+    return finish_loading(&loading, compile(&loading, lesson->bytes, lesson->size, err));
 }
 
 static void explain_unreadable(const char *scene, failure_t *err)
@@ -135,20 +139,50 @@ static void explain_unreadable(const char *scene, failure_t *err)
     buffer_free(&lessons);
 }
 
-show_t *show_load(const char *scene, buffer_t *paths, failure_t *err)
+static bool load_scene_file(loading_t *loading, failure_t *err)
 {
-    if (show_is_lesson(scene))
-        return show_load_lesson(embedded_find(embedded_lessons, scene), err);
-
-    show_t *show = NULL;
     buffer_t text = {0};
-    note_path(paths, scene);
-    if (file_read(scene, SOURCE_MAX_BYTES, &text, err))
-        show = compile(scene, buffer_text(&text), text.size, paths, err);
-    else
-        explain_unreadable(scene, err);
+    note_path(loading->paths, loading->path);
+    bool read = file_read(loading->path, SOURCE_MAX_BYTES, &text, err);
+    const char *extension = strrchr(path_leaf(loading->path), '.');
+    bool loaded = read && compile(loading, buffer_text(&text), text.size, err);
+    if (!read)
+        explain_unreadable(loading->path, err);
+    else if (!loaded && extension && strcasecmp(extension, ".json") != 0 &&
+             !memchr(buffer_text(&text), '{', strnlen(buffer_text(&text), 256)))
+        failure_set(err, "%s:1:1: expected a scene file (.json) or a model (" MODEL_EXTENSIONS ")",
+                    loading->path);
     buffer_free(&text);
-    return show;
+    return loaded;
+}
+
+static bool load_model(loading_t *loading, bool z_up, failure_t *err)
+{
+    /* The scene is text, so it names the model by a spelling that is sure to be valid there. */
+    char spelt[NAME_MAX + 1];
+    snprintf(spelt, sizeof spelt, "%s", path_leaf(loading->path));
+    utf8_make_printable(spelt);
+    const imported_t *model = add_import(loading, IMPORT_MODEL, spelt, loading->path, err);
+    if (!model)
+        return fail(err, "%s:1:1: %s", loading->path, err->message);
+
+    buffer_t text = {0};
+    model_scene_write(spelt, model, z_up && !model->declares_up, &text);
+    bool loaded = compile(loading, text.data, text.size, err);
+    buffer_free(&text);
+    if (loaded && z_up && model->declares_up)
+        warn(loading->show, "--up z", UP_IS_DECLARED);
+    return loaded;
+}
+
+show_t *show_load(show_source_t source, buffer_t *paths, failure_t *err)
+{
+    if (show_is_lesson(source.scene))
+        return show_load_lesson(embedded_find(embedded_lessons, source.scene), err);
+    loading_t loading = begin_loading(source.scene, paths);
+    bool is_model = model_format_of(source.scene) != FORMAT_NONE;
+    return finish_loading(&loading, is_model ? load_model(&loading, source.z_up, err)
+                                             : load_scene_file(&loading, err));
 }
 
 void show_publish(show_t *show)
@@ -158,28 +192,40 @@ void show_publish(show_t *show)
     buffer_t packed = {0};
     gzip_compress(show->scene->bytes, show->scene->size, show->scene->size > LARGE ? 1 : 6,
                   &packed);
-    asset_t *asset = asset_create(&packed, true, "scene");
-    add_asset(show, asset);
-    show->scene_asset = asset->name;
+    show->scene_asset = asset_create(&packed, true, "scene");
 }
 
 void show_destroy(show_t *show)
 {
     if (!show)
         return;
-    for (size_t i = 0; i < BUFFER_COUNT(&show->assets, asset_t *); i++)
-        asset_release(BUFFER_ITEMS(&show->assets, asset_t *)[i]);
-    buffer_free(&show->assets);
+    for (size_t i = 0; i < BUFFER_COUNT(&show->imports, import_t); i++) {
+        free(BUFFER_ITEMS(&show->imports, import_t)[i].spelt);
+        imported_destroy(BUFFER_ITEMS(&show->imports, import_t)[i].imported);
+    }
+    buffer_free(&show->imports);
+    asset_release(show->scene_asset);
     compiled_free(&show->compiled);
     free(show);
 }
 
+void show_write_warnings(const show_t *show, buffer_t *out)
+{
+    const buffer_t *warnings = &show->compiled.warnings;
+    json_begin_array(out, "warnings");
+    for (size_t i = 0; i < BUFFER_COUNT(warnings, failure_t); i++)
+        json_put_string(out, NULL, BUFFER_ITEMS(warnings, failure_t)[i].message);
+    json_end_array(out);
+}
+
 asset_t *show_find_asset(const show_t *show, const char *name)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(&show->assets, asset_t *); i++) {
-        asset_t *asset = BUFFER_ITEMS(&show->assets, asset_t *)[i];
-        if (strcmp(asset->name, name) == 0)
-            return asset;
+    const asset_pair_t *pairs = BUFFER_ITEMS(&show->compiled.assets, asset_pair_t);
+    for (size_t i = 0; i < BUFFER_COUNT(&show->compiled.assets, asset_pair_t); i++) {
+        for (int detail = 0; detail < DETAIL_COUNT; detail++) {
+            if (strcmp(pairs[i].versions[detail]->name, name) == 0)
+                return pairs[i].versions[detail];
+        }
     }
-    return NULL;
+    return strcmp(show->scene_asset->name, name) == 0 ? show->scene_asset : NULL;
 }

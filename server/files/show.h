@@ -16,22 +16,31 @@ typedef struct {
     char name[SCENE_MAX_NAME]; /* the lesson's, or the file's without its extension */
     compiled_t compiled;
     const scene_t *scene;
-    const char *scene_asset;
-    buffer_t assets; /* asset_t pointers */
+    asset_t *scene_asset;
+    buffer_t imports; /* show.c's */
 } show_t;
+
+/* SCENE on the command line: a lesson's name, a scene file or a model file. */
+typedef struct {
+    const char *scene;
+    bool z_up; /* for a model that does not say */
+} show_source_t;
 
 /* Whether SCENE on the command line means a built-in lesson. A file of that name comes first. */
 bool show_is_lesson(const char *scene);
 
-/* Loads a lesson or a file. Every path that it tried to read is appended to `paths`, if given,
+/* May wait for the importer. Every path that it tried to read is appended to `paths`, if given,
  * each with its NUL. Returns NULL on failure. */
-show_t *show_load(const char *scene, buffer_t *paths, failure_t *err);
+show_t *show_load(show_source_t source, buffer_t *paths, failure_t *err);
 show_t *show_load_lesson(const embedded_t *lesson, failure_t *err);
 
 /* Compresses and names the scene itself, which `check` has no need of. */
 void show_publish(show_t *show);
 
 void show_destroy(show_t *show);
+
+/* Adds the member "warnings" to an open JSON object. */
+void show_write_warnings(const show_t *show, buffer_t *out);
 
 /* Borrowed, or NULL. */
 asset_t *show_find_asset(const show_t *show, const char *name);

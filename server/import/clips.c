@@ -40,12 +40,14 @@ static void add_key(collector_t *collector, double ticks, float x, float y, floa
         buffer_append(&collector->keys, &key, sizeof key);
 }
 
-static bool line_covers(const keyframe_t *from, const keyframe_t *to, uint32_t path, float tolerance)
+static bool line_covers(const keyframe_t *from, const keyframe_t *to, uint32_t path,
+                        float tolerance)
 {
     for (const keyframe_t *key = from + 1; key < to; key++) {
         float mixed[4];
         float span = to->time - from->time;
-        track_mix(path, from->value, to->value, span > 0 ? (key->time - from->time) / span : 0, mixed);
+        track_mix(path, from->value, to->value, span > 0 ? (key->time - from->time) / span : 0,
+                  mixed);
         for (uint32_t i = 0; i < track_width(path); i++) {
             if (fabsf(mixed[i] - key->value[i]) > tolerance)
                 return false;
@@ -109,8 +111,9 @@ static void read_transform(collector_t *collector, const struct aiNodeAnim *chan
     struct aiVector3D scale;
     struct aiQuaternion rotation;
     struct aiVector3D position;
-    aiDecomposeMatrix(&BUFFER_ITEMS(&collector->model->nodes, const struct aiNode *)[node]->mTransformation,
-                      &scale, &rotation, &position);
+    aiDecomposeMatrix(
+        &BUFFER_ITEMS(&collector->model->nodes, const struct aiNode *)[node]->mTransformation,
+        &scale, &rotation, &position);
     read_vectors(collector, channel->mPositionKeys, channel->mNumPositionKeys, position);
     finish_track(collector, node, TRACK_TRANSLATION);
     read_vectors(collector, channel->mScalingKeys, channel->mNumScalingKeys, scale);
@@ -119,17 +122,20 @@ static void read_transform(collector_t *collector, const struct aiNodeAnim *chan
     for (unsigned i = 0; i < channel->mNumRotationKeys; i++) {
         struct aiQuaternion q = channel->mRotationKeys[i].mValue;
         float length = sqrtf(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w);
-        add_key(collector, channel->mRotationKeys[i].mTime, q.x / length, q.y / length, q.z / length, q.w / length);
+        add_key(collector, channel->mRotationKeys[i].mTime, q.x / length, q.y / length,
+                q.z / length, q.w / length);
     }
     if (collector->keys.size == 0)
         add_key(collector, 0, rotation.x, rotation.y, rotation.z, rotation.w);
     finish_track(collector, node, TRACK_ROTATION);
 }
 
-static void read_weights(collector_t *collector, const struct aiMeshMorphAnim *channel, uint32_t node)
+static void read_weights(collector_t *collector, const struct aiMeshMorphAnim *channel,
+                         uint32_t node)
 {
     for (unsigned target = 0; target < GEOMETRY_MAX_TARGETS; target++) {
-        for (const struct aiMeshMorphKey *key = channel->mKeys; key < channel->mKeys + channel->mNumKeys; key++) {
+        for (const struct aiMeshMorphKey *key = channel->mKeys;
+             key < channel->mKeys + channel->mNumKeys; key++) {
             for (unsigned i = 0; i < key->mNumValuesAndWeights; i++) {
                 if (key->mValues[i] == target)
                     add_key(collector, key->mTime, (float)key->mWeights[i], 0, 0, 0);
@@ -149,14 +155,16 @@ static uint32_t find_animated(const collector_t *collector, struct aiString name
         node = find_node(collector->model, &name);
     }
     if (node == UINT32_MAX && !collector->model->gltf)
-        job_warn(collector->model->job, "the animation of \"%.100s\" is left out: it has no node", name.data);
+        job_warn(collector->model->job, "the animation of \"%.100s\" is left out: it has no node",
+                 name.data);
     return node;
 }
 
 static void read_clip(collector_t *collector, const struct aiAnimation *animation)
 {
     enum { USUAL_TICKS_PER_SECOND = 25 };
-    collector->seconds_per_tick = 1 / (animation->mTicksPerSecond > 0 ? animation->mTicksPerSecond : USUAL_TICKS_PER_SECOND);
+    collector->seconds_per_tick =
+        1 / (animation->mTicksPerSecond > 0 ? animation->mTicksPerSecond : USUAL_TICKS_PER_SECOND);
     for (unsigned i = 0; i < animation->mNumChannels; i++) {
         uint32_t node = find_animated(collector, animation->mChannels[i]->mNodeName);
         if (node != UINT32_MAX)
@@ -170,7 +178,8 @@ static void read_clip(collector_t *collector, const struct aiAnimation *animatio
 
     char fallback[24];
     snprintf(fallback, sizeof fallback, "Clip %u", collector->clip + 1);
-    uint32_t name = add_name(collector->model, animation->mName.length ? animation->mName.data : fallback);
+    uint32_t name =
+        add_name(collector->model, animation->mName.length ? animation->mName.data : fallback);
     *BUFFER_PUSH(&collector->model->outline[BUNDLE_CLIPS], uint32_t) = name;
 }
 
@@ -178,7 +187,8 @@ static int compare_tracks(const void *first, const void *second)
 {
     const owned_track_t *a = first;
     const owned_track_t *b = second;
-    uint64_t keys[2] = {(uint64_t)a->node << 32 | a->track.first, (uint64_t)b->node << 32 | b->track.first};
+    uint64_t keys[2] = {(uint64_t)a->node << 32 | a->track.first,
+                        (uint64_t)b->node << 32 | b->track.first};
     return (keys[0] > keys[1]) - (keys[0] < keys[1]);
 }
 
@@ -186,7 +196,8 @@ static int compare_tracks(const void *first, const void *second)
 static bool clips_are_separate(const owned_track_t *sorted, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
-        if (sorted[i].node == sorted[i - 1].node && sorted[i].track.clip != sorted[i - 1].track.clip)
+        if (sorted[i].node == sorted[i - 1].node &&
+            sorted[i].track.clip != sorted[i - 1].track.clip)
             return false;
     }
     return true;
@@ -229,7 +240,8 @@ void add_clips(model_t *model)
 
     buffer_t *out = &model->outline[BUNDLE_TRACKS];
     for (size_t i = 0; i < count; i++) {
-        limb_t *limb = &BUFFER_ITEMS(&model->outline[BUNDLE_NODES], outline_node_t)[tracks[i].node].limb;
+        limb_t *limb =
+            &BUFFER_ITEMS(&model->outline[BUNDLE_NODES], outline_node_t)[tracks[i].node].limb;
         if (limb->track_count == 0)
             limb->first_track = (uint32_t)BUFFER_COUNT(out, track_t);
         for (uint32_t copy = 0; copy <= joined; copy++, limb->track_count++) {

@@ -25,7 +25,8 @@ static float typical_edge(const model_mesh_t *mesh)
     float sum = 0;
     float count = 0;
     for (size_t i = 0; i < triangles; i += triangles / SAMPLES + 1) {
-        float length = glm_vec3_distance(vertices[indices[3 * i]].position, vertices[indices[3 * i + 1]].position);
+        float length = glm_vec3_distance(vertices[indices[3 * i]].position,
+                                         vertices[indices[3 * i + 1]].position);
         sum += length > 0 ? logf(length) : 0;
         count += length > 0 ? 1 : 0;
     }
@@ -40,7 +41,7 @@ static mesh_header_t choose_steps(const model_mesh_t *mesh, bool light)
     for (int i = 0; header.vertex_count > 0 && i < 6; i++)
         reach = fmaxf(reach, fabsf(mesh->mesh.bounds[i / 3][i % 3]));
     float step = reach / (light ? 2048.0F : header.vertex_count < 1000 ? 524288.0F : 32768.0F);
-    float fine_enough = typical_edge(mesh) / (light ? 8 : 32);
+    float fine_enough = typical_edge(mesh) / (light ? 8.0F : 32.0F);
     for (int i = 0; i < 6 && step > fine_enough; i++)
         step /= 2;
     header.position_step = step;
@@ -89,7 +90,8 @@ void geometry_encode(const model_mesh_t *meshes, size_t count, bool light, buffe
     for (size_t i = 0; i < count; i++) {
         model_mesh_t mesh = meshes[i];
         mesh.header = choose_steps(&mesh, light);
-        memcpy(bytes.data + sizeof start + i * sizeof mesh.header, &mesh.header, sizeof mesh.header);
+        memcpy(bytes.data + sizeof start + i * sizeof mesh.header, &mesh.header,
+               sizeof mesh.header);
         plane_t plane;
         for (uint32_t number = 0; model_mesh_plane(&mesh, number, &plane); number++)
             put_plane(plane, &bytes);

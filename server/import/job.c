@@ -11,7 +11,7 @@
 #include "common/base/memory.h"
 #include "common/base/utf8.h"
 #include "common/host/file.h"
-#include "server/files/fingerprint.h"
+#include "server/files/digest.h"
 
 enum { MAX_WARNINGS = 200 };
 
@@ -46,23 +46,19 @@ void percent_decode(char *text)
 {
     char *out = text;
     for (const char *at = text; *at; at++) {
-        bool escape = *at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
+        bool escape =
+            *at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
         *out++ = (char)(escape ? strtol((char[]){at[1], at[2], '\0'}, NULL, 16) : *at);
         at += escape ? 2 : 0;
     }
     *out = '\0';
 }
 
-static char *full_path(const job_t *job, const char *relative)
-{
-    return relative[0] == '/' ? path_format("%s", relative) : path_format("%s/%s", job->folder, relative);
-}
-
 static void depend_on(job_t *job, const char *relative)
 {
     char digest[DIGEST_TEXT];
-    char *path = full_path(job, relative);
-    fingerprint(path, digest);
+    char *path = path_join(job->folder, relative);
+    digest_path(path, MODEL_MAX_FILE_BYTES, digest);
     char *source = path_format("%s%s", digest, relative);
     if (count_others(job, BUNDLE_SOURCE, source, strlen(source) + 1) >= 0)
         bundle_add(&job->bundle, BUNDLE_SOURCE, source, strlen(source) + 1);
@@ -80,13 +76,13 @@ typedef enum { FOUND, ABSENT, OUTSIDE, UNREADABLE } finding_t;
 
 static finding_t read_if_allowed(job_t *job, const char *relative, buffer_t *out, failure_t *err)
 {
-    char *path = full_path(job, relative);
+    char *path = path_join(job->folder, relative);
     char *real = realpath(path, NULL);
     finding_t finding = ABSENT;
     if (real && !is_under(real, job->roots[0]) && !is_under(real, job->roots[1]))
         finding = OUTSIDE;
     else if (real)
-        finding = file_read(real, IMPORT_MAX_FILE_BYTES, out, err) ? FOUND : UNREADABLE;
+        finding = file_read(real, MODEL_MAX_FILE_BYTES, out, err) ? FOUND : UNREADABLE;
     if (finding != OUTSIDE)
         depend_on(job, relative);
     free(real);
@@ -94,11 +90,12 @@ static finding_t read_if_allowed(job_t *job, const char *relative, buffer_t *out
     return finding;
 }
 
-/* Allocates the name of a folder's entry that is this one in any letter case; the exact one first. */
+/* Allocates the name of a folder's entry that is this one in any letter case; the exact one first.
+ */
 static char *find_entry(job_t *job, const char *relative_folder, const char *name)
 {
     depend_on(job, relative_folder);
-    char *path = full_path(job, relative_folder);
+    char *path = path_join(job->folder, relative_folder);
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, NULL, alphasort);
     char *found = NULL;

@@ -1,4 +1,5 @@
-/* One run of the importer. The process ends with its job, so what lasts that long is never freed. */
+/* One run of the importer. The process ends with its job, so what lasts that long is never freed.
+ */
 #ifndef SERVER_IMPORT_JOB_H
 #define SERVER_IMPORT_JOB_H
 

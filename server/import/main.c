@@ -33,7 +33,8 @@ static bool import_picture(job_t *job)
 {
     buffer_t file = {0};
     picture_t picture;
-    if (!file_read(job->path, IMPORT_MAX_FILE_BYTES, &file, job->err) || !picture_decode(&file, &picture, job->err))
+    if (!file_read(job->path, MODEL_MAX_FILE_BYTES, &file, job->err) ||
+        !picture_decode(&file, &picture, job->err))
         return false;
     picture_turn_upright(&picture, &file);
     baked_t baked = {0};
@@ -63,7 +64,8 @@ int main(int count, char **arguments)
         bundle_add(&job.bundle, BUNDLE_ERROR, err.message, strlen(err.message) + 1);
         fprintf(stderr, "scenecast-import: %s\n", err.message);
     }
-    bool written = out && fwrite(job.bundle.data, 1, job.bundle.size, out) == job.bundle.size && fflush(out) == 0;
+    bool written = out && fwrite(job.bundle.data, 1, job.bundle.size, out) == job.bundle.size &&
+                   fflush(out) == 0;
     /* Without running the libraries' destructors, which take time and can abort. */
     _exit(done && written ? EXIT_SUCCESS : EXIT_FAILURE);
 }

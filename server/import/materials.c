@@ -31,7 +31,8 @@ static const struct aiTexture *find_embedded(const struct aiScene *scene, const 
 }
 
 /* `image` is a glTF's, or -1 where `name` is a path. */
-static bool load_picture(model_t *model, const char *name, int image, picture_t *picture, failure_t *why)
+static bool load_picture(model_t *model, const char *name, int image, picture_t *picture,
+                         failure_t *why)
 {
     const struct aiTexture *embedded = image < 0 ? find_embedded(model->scene, name) : NULL;
     buffer_t file = {0};
@@ -92,7 +93,8 @@ static bool same_uv_use(const uv_use_t *a, const uv_use_t *b)
 
 static void adopt_gltf(model_t *model, const gltf_material_t *source, surface_t *surface)
 {
-    static const char *const map_names[MAP_COUNT] = {"colour", "emission", "metal and roughness", "normal", "occlusion"};
+    static const char *const map_names[MAP_COUNT] = {"colour", "emission", "metal and roughness",
+                                                     "normal", "occlusion"};
     surface->material = source->material;
     for (int i = 0; i < 4; i++)
         surface->color[i] = i < 3 ? linear_to_srgb(source->color[i]) : source->color[i];
@@ -102,33 +104,36 @@ static void adopt_gltf(model_t *model, const gltf_material_t *source, surface_t 
         if (source->images[map] < 0)
             continue;
         if (mapped && !same_uv_use(&surface->uv, &source->uvs[map])) {
-            job_warn(model->job, "the %s map of \"%s\" has texture coordinates of its own, and is left out",
+            job_warn(model->job,
+                     "the %s map of \"%s\" has texture coordinates of its own, and is left out",
                      map_names[map], source->name);
             continue;
         }
         mapped = true;
         surface->uv = source->uvs[map];
-        surface->material.maps[map].asset =
-            use_picture(model, gltf_image_name(model->gltf, source->images[map]), source->images[map],
-                        map == MAP_COLOR && source->material.alpha != ALPHA_OPAQUE);
+        surface->material.maps[map].asset = use_picture(
+            model, gltf_image_name(model->gltf, source->images[map]), source->images[map],
+            map == MAP_COLOR && source->material.alpha != ALPHA_OPAQUE);
     }
 }
 
-static float number_of(const struct aiMaterial *source, const char *key, unsigned type, unsigned index,
-                       float usual)
+static float number_of(const struct aiMaterial *source, const char *key, unsigned type,
+                       unsigned index, float usual)
 {
     float value = usual;
     aiGetMaterialFloatArray(source, key, type, index, &value, NULL);
     return isfinite(value) ? value : usual;
 }
 
-static bool find_texture(const struct aiMaterial *source, enum aiTextureType type, struct aiString *path)
+static bool find_texture(const struct aiMaterial *source, enum aiTextureType type,
+                         struct aiString *path)
 {
-    return aiGetMaterialString(source, AI_MATKEY_TEXTURE(type, 0), path) == aiReturn_SUCCESS && path->length > 0;
+    return aiGetMaterialString(source, AI_MATKEY_TEXTURE(type, 0), path) == aiReturn_SUCCESS &&
+           path->length > 0;
 }
 
-static bool read_map(model_t *model, const struct aiMaterial *source, enum aiTextureType type, map_t map,
-                     surface_t *surface)
+static bool read_map(model_t *model, const struct aiMaterial *source, enum aiTextureType type,
+                     map_t map, surface_t *surface)
 {
     struct aiString path;
     map_use_t *use = &surface->material.maps[map];
@@ -136,8 +141,12 @@ static bool read_map(model_t *model, const struct aiMaterial *source, enum aiTex
         return false;
     for (unsigned axis = 0; axis < 2; axis++) {
         int mode = aiTextureMapMode_Wrap;
-        aiGetMaterialIntegerArray(source, axis ? _AI_MATKEY_MAPPINGMODE_V_BASE : _AI_MATKEY_MAPPINGMODE_U_BASE, type, 0, &mode, NULL);
-        use->wrap[axis] = mode == aiTextureMapMode_Clamp ? WRAP_CLAMP : mode == aiTextureMapMode_Mirror ? WRAP_MIRROR : WRAP_REPEAT;
+        aiGetMaterialIntegerArray(
+            source, axis ? _AI_MATKEY_MAPPINGMODE_V_BASE : _AI_MATKEY_MAPPINGMODE_U_BASE, type, 0,
+            &mode, NULL);
+        use->wrap[axis] = mode == aiTextureMapMode_Clamp    ? WRAP_CLAMP
+                          : mode == aiTextureMapMode_Mirror ? WRAP_MIRROR
+                                                            : WRAP_REPEAT;
     }
     use->asset = use_picture(model, path.data, -1, map == MAP_COLOR);
     return use->asset != 0;
@@ -147,7 +156,8 @@ static bool read_map(model_t *model, const struct aiMaterial *source, enum aiTex
 static void read_uv_transform(const struct aiMaterial *source, uv_use_t *uv)
 {
     struct aiUVTransform given = {.mScaling = {1, 1}};
-    aiGetMaterialFloatArray(source, AI_MATKEY_UVTRANSFORM(aiTextureType_DIFFUSE, 0), (float *)&given, &(unsigned){5});
+    aiGetMaterialFloatArray(source, AI_MATKEY_UVTRANSFORM(aiTextureType_DIFFUSE, 0),
+                            (float *)&given, &(unsigned){5});
     uv->matrix[0][0] = given.mScaling.x;
     uv->matrix[0][2] = given.mTranslation.x;
     uv->matrix[1][1] = given.mScaling.y;
@@ -159,9 +169,12 @@ static void read_maps(model_t *model, const struct aiMaterial *source, surface_t
     static const struct {
         enum aiTextureType type;
         const char *name;
-    } lacking[] = {{aiTextureType_SPECULAR, "specular"},     {aiTextureType_SHININESS, "gloss"},
-                   {aiTextureType_OPACITY, "opacity"},       {aiTextureType_METALNESS, "metal"},
-                   {aiTextureType_DIFFUSE_ROUGHNESS, "roughness"}, {aiTextureType_DISPLACEMENT, "displacement"}};
+    } lacking[] = {{aiTextureType_SPECULAR, "specular"},
+                   {aiTextureType_SHININESS, "gloss"},
+                   {aiTextureType_OPACITY, "opacity"},
+                   {aiTextureType_METALNESS, "metal"},
+                   {aiTextureType_DIFFUSE_ROUGHNESS, "roughness"},
+                   {aiTextureType_DISPLACEMENT, "displacement"}};
     material_t *material = &surface->material;
     read_uv_transform(source, &surface->uv);
     /* Exporters write any colour beside a texture, and mean the texture alone. */
@@ -169,7 +182,8 @@ static void read_maps(model_t *model, const struct aiMaterial *source, surface_t
         read_map(model, source, aiTextureType_BASE_COLOR, MAP_COLOR, surface)) {
         surface->color[0] = surface->color[1] = surface->color[2] = 1;
         surface->plain = false;
-        if (material->alpha == ALPHA_OPAQUE && picture_has_transparency(picture_of(model, material->maps[MAP_COLOR].asset)))
+        if (material->alpha == ALPHA_OPAQUE &&
+            picture_has_transparency(picture_of(model, material->maps[MAP_COLOR].asset)))
             material->alpha = ALPHA_MASK;
     }
     if (read_map(model, source, aiTextureType_EMISSIVE, MAP_EMISSION, surface))
@@ -194,17 +208,20 @@ static void read_maps(model_t *model, const struct aiMaterial *source, surface_t
 }
 
 /* Older formats give sRGB colours, and a shininess in place of a roughness. */
-static void adopt_classic(model_t *model, const struct aiMaterial *source, const char *name, surface_t *surface)
+static void adopt_classic(model_t *model, const struct aiMaterial *source, const char *name,
+                          surface_t *surface)
 {
     material_t *material = &surface->material;
     struct aiColor4D color;
     bool invented = model->format == FORMAT_STL || model->format == FORMAT_PLY ||
                     strcmp(name, AI_DEFAULT_MATERIAL_NAME) == 0;
-    if (!invented && aiGetMaterialColor(source, AI_MATKEY_COLOR_DIFFUSE, &color) == aiReturn_SUCCESS) {
+    if (!invented &&
+        aiGetMaterialColor(source, AI_MATKEY_COLOR_DIFFUSE, &color) == aiReturn_SUCCESS) {
         memcpy(surface->color, &color, 3 * sizeof(float));
         surface->plain = false;
     }
-    if (!invented && aiGetMaterialColor(source, AI_MATKEY_COLOR_EMISSIVE, &color) == aiReturn_SUCCESS) {
+    if (!invented &&
+        aiGetMaterialColor(source, AI_MATKEY_COLOR_EMISSIVE, &color) == aiReturn_SUCCESS) {
         const float levels[3] = {color.r, color.g, color.b};
         for (int i = 0; i < 3; i++)
             material->emission[i] = srgb_to_linear(levels[i]);

@@ -64,13 +64,16 @@ static void read_vertices(const model_t *model, const struct aiMesh *source, mod
 {
     const surface_t *surface = &model->surfaces[source->mMaterialIndex];
     const uv_use_t *use = &surface->uv;
-    const struct aiVector3D *uvs = has_maps(&surface->material) && use->set < AI_MAX_NUMBER_OF_TEXTURECOORDS
-                                       ? source->mTextureCoords[use->set] : NULL;
+    const struct aiVector3D *uvs =
+        has_maps(&surface->material) && use->set < AI_MAX_NUMBER_OF_TEXTURECOORDS
+            ? source->mTextureCoords[use->set]
+            : NULL;
     bool normals = has_normals(model, source);
     mesh->header.vertex_count = source->mNumVertices;
     mesh->header.attributes = (normals ? HAS_NORMALS : 0U) | (uvs ? HAS_UVS : 0U);
 
-    vertex_t *vertices = buffer_extend(&mesh->mesh.vertices, source->mNumVertices * sizeof *vertices);
+    vertex_t *vertices =
+        buffer_extend(&mesh->mesh.vertices, source->mNumVertices * sizeof *vertices);
     for (unsigned i = 0; i < source->mNumVertices; i++) {
         copy_vector(&source->mVertices[i], vertices[i].position);
         if (normals && is_usable(&source->mNormals[i])) {
@@ -79,24 +82,28 @@ static void read_vertices(const model_t *model, const struct aiMesh *source, mod
         }
         /* Assimp's v counts from the bottom, whatever the format. */
         for (int axis = 0; uvs && axis < 2; axis++)
-            vertices[i].uv[axis] = use->matrix[axis][0] * uvs[i].x + use->matrix[axis][1] * (1 - uvs[i].y) + use->matrix[axis][2];
+            vertices[i].uv[axis] = use->matrix[axis][0] * uvs[i].x +
+                                   use->matrix[axis][1] * (1 - uvs[i].y) + use->matrix[axis][2];
     }
     if (source->mColors[0])
         read_colors(model, source, mesh);
 }
 
 /* Keeps each vertex's four strongest bones. */
-static void read_bones(const struct aiMesh *source, piece_t *piece)
+static void read_bones(const struct aiMesh *source, converted_t *piece)
 {
     model_mesh_t *mesh = &piece->baked;
-    influence_t *influences = buffer_extend(&mesh->influences, source->mNumVertices * sizeof *influences);
+    influence_t *influences =
+        buffer_extend(&mesh->influences, source->mNumVertices * sizeof *influences);
     mesh->header.attributes |= HAS_BONES;
     for (unsigned bone = 0; bone < source->mNumBones; bone++) {
         size_t number = BUFFER_COUNT(&piece->bones, unsigned);
         bool used = false;
-        for (unsigned i = 0; source->mBones[bone]->mWeights && i < source->mBones[bone]->mNumWeights; i++) {
+        for (unsigned i = 0;
+             source->mBones[bone]->mWeights && i < source->mBones[bone]->mNumWeights; i++) {
             struct aiVertexWeight given = source->mBones[bone]->mWeights[i];
-            if (given.mVertexId >= source->mNumVertices || !(given.mWeight > 0 && given.mWeight < FARTHEST))
+            if (given.mVertexId >= source->mNumVertices ||
+                !(given.mWeight > 0 && given.mWeight < FARTHEST))
                 continue;
             influence_t *influence = &influences[given.mVertexId];
             int weakest = 0;
@@ -127,7 +134,8 @@ static void read_morphs(const struct aiMesh *source, model_mesh_t *mesh)
                 copy_vector(&shape->mVertices[i], morph->position);
                 glm_vec3_sub(morph->position, vertices[i].position, morph->position);
             }
-            if (shape->mNormals && mesh->header.attributes & HAS_NORMALS && is_usable(&shape->mNormals[i])) {
+            if (shape->mNormals && mesh->header.attributes & HAS_NORMALS &&
+                is_usable(&shape->mNormals[i])) {
                 vec3 base;
                 copy_vector(&source->mNormals[i], base);
                 copy_vector(&shape->mNormals[i], morph->normal);
@@ -139,7 +147,7 @@ static void read_morphs(const struct aiMesh *source, model_mesh_t *mesh)
 }
 
 /* A mesh with no faces is a cloud of points. */
-static void read_elements(const struct aiMesh *source, piece_t *piece)
+static void read_elements(const struct aiMesh *source, converted_t *piece)
 {
     model_mesh_t *mesh = &piece->baked;
     unsigned corners = source->mNumFaces ? source->mFaces[0].mNumIndices : 1;
@@ -151,7 +159,8 @@ static void read_elements(const struct aiMesh *source, piece_t *piece)
         const unsigned *element = source->mNumFaces ? source->mFaces[i].mIndices : &i;
         bool sound = !source->mNumFaces || source->mFaces[i].mNumIndices == corners;
         for (unsigned corner = 0; sound && corner < corners; corner++)
-            sound = element[corner] < source->mNumVertices && is_usable(&source->mVertices[element[corner]]);
+            sound = element[corner] < source->mNumVertices &&
+                    is_usable(&source->mVertices[element[corner]]);
         if (sound)
             buffer_append(&indices, element, corners * sizeof *element);
         piece->dropped += !sound;
@@ -161,7 +170,8 @@ static void read_elements(const struct aiMesh *source, piece_t *piece)
         *model_mesh_indices(mesh) = indices;
     }
     if (corners == 1 || indices.size == 0) {
-        model_mesh_t points = mesh_select(mesh, BUFFER_ITEMS(&indices, uint32_t), BUFFER_COUNT(&indices, uint32_t));
+        model_mesh_t points =
+            mesh_select(mesh, BUFFER_ITEMS(&indices, uint32_t), BUFFER_COUNT(&indices, uint32_t));
         model_mesh_free(mesh);
         *mesh = points;
         if (corners == 1)
@@ -170,16 +180,12 @@ static void read_elements(const struct aiMesh *source, piece_t *piece)
 }
 
 /* Moves a rigid mesh's vertices to lie round 0, where floats and their steps are finest. */
-static void centre(piece_t *piece)
+static void centre(converted_t *piece)
 {
     model_mesh_t *mesh = &piece->baked;
     vertex_t *vertices = BUFFER_ITEMS(&mesh->mesh.vertices, vertex_t);
     vec3 *bounds = mesh->mesh.bounds;
-    glm_aabb_invalidate(bounds);
-    for (size_t i = 0; i < mesh->header.vertex_count; i++) {
-        glm_vec3_minv(bounds[0], vertices[i].position, bounds[0]);
-        glm_vec3_maxv(bounds[1], vertices[i].position, bounds[1]);
-    }
+    mesh_measure(&mesh->mesh);
     if (mesh->header.vertex_count == 0 || mesh->header.attributes & HAS_BONES)
         return;
     glm_aabb_center(bounds, piece->origin);
@@ -193,7 +199,7 @@ static void convert(void *context, size_t index)
 {
     const model_t *model = context;
     const struct aiMesh *source = model->scene->mMeshes[index];
-    piece_t *piece = &model->pieces[index];
+    converted_t *piece = &model->converted[index];
     model_mesh_t *mesh = &piece->baked;
     mesh->header.corners = 3;
     if (piece->scale == 0 || !source->mVertices)
@@ -206,7 +212,8 @@ static void convert(void *context, size_t index)
     read_elements(source, piece);
     mesh_weld(mesh);
     centre(piece);
-    if (mesh->header.index_count > 0 && mesh->header.corners == 3 && !(mesh->header.attributes & HAS_NORMALS))
+    if (mesh->header.index_count > 0 && mesh->header.corners == 3 &&
+        !(mesh->header.attributes & HAS_NORMALS))
         mesh_make_normals(mesh);
     mesh_order(mesh);
 
@@ -223,13 +230,14 @@ bool convert_meshes(model_t *model)
     uint64_t elements = 0;
     for (unsigned i = 0; i < scene->mNumMeshes; i++) {
         const struct aiMesh *source = scene->mMeshes[i];
-        if (model->pieces[i].scale == 0)
+        if (model->converted[i].scale == 0)
             continue;
         elements += source->mNumFaces ? source->mNumFaces : source->mNumVertices;
         if (source->mMaterialIndex >= scene->mNumMaterials)
             return fail(job->err, "the file is damaged: a mesh has a material that does not exist");
         if (source->mNumAnimMeshes > GEOMETRY_MAX_TARGETS)
-            return fail(job->err, "a mesh has %u morph targets, and the limit is %d", source->mNumAnimMeshes, GEOMETRY_MAX_TARGETS);
+            return fail(job->err, "a mesh has %u morph targets, and the limit is %d",
+                        source->mNumAnimMeshes, GEOMETRY_MAX_TARGETS);
         read_surface(model, source->mMaterialIndex);
     }
     if (elements > GEOMETRY_MAX_ELEMENTS)
@@ -239,8 +247,11 @@ bool convert_meshes(model_t *model)
     parallel_for(scene->mNumMeshes, convert, model);
     size_t dropped = 0;
     for (unsigned i = 0; i < scene->mNumMeshes; i++)
-        dropped += model->pieces[i].dropped;
+        dropped += model->converted[i].dropped;
     if (dropped > 0)
-        job_warn(job, "%zu faces or points have corners that are missing or not numbers, and are left out", dropped);
+        job_warn(
+            job,
+            "%zu faces or points have corners that are missing or not numbers, and are left out",
+            dropped);
     return elements > dropped || fail(job->err, "it has no triangles, lines or points to show");
 }

@@ -11,7 +11,8 @@
 #include "server/import/shaping.h"
 
 enum {
-    /* What a phone fetches before it shows the model: under a megabyte with the page and headers. */
+    /* What a phone fetches before it shows the model: under a megabyte with the page and headers.
+     */
     LIGHT_BYTES = 860000,
     LEAST_LIGHT_BYTES = 100000, /* left for looks, however large the tree and the clips are */
     BYTES_PER_REQUEST = 900,
@@ -33,7 +34,8 @@ static size_t share_of(const baking_t *baking, size_t index)
 {
     model_mesh_t *mesh = &baking->meshes[index];
     double elements = (double)mesh_element_count(mesh);
-    double size = elements ? glm_aabb_size(mesh->mesh.bounds) * baking->model->pieces[index].scale : 0;
+    double size =
+        elements ? glm_aabb_size(mesh->mesh.bounds) * baking->model->converted[index].scale : 0;
     return (size_t)fmin(elements, 4 + baking->detail * size * sqrt(elements));
 }
 
@@ -56,7 +58,8 @@ static void simplify_one(void *context, size_t index)
     baking_t *baking = context;
     /* A later attempt starts from the earlier one. */
     model_mesh_t *light = &baking->light[index];
-    model_mesh_t simpler = mesh_simplify(light->header.corners ? light : &baking->meshes[index], share_of(baking, index));
+    model_mesh_t simpler = mesh_simplify(light->header.corners ? light : &baking->meshes[index],
+                                         share_of(baking, index));
     model_mesh_free(light);
     *light = simpler;
 }
@@ -68,7 +71,8 @@ static void bake_light(baking_t *baking)
     size_t elements = baking->budget / LIGHT_BYTES_PER_ELEMENT;
     elements = elements < LIGHT_ELEMENTS ? elements : LIGHT_ELEMENTS;
     elements = elements < baking->elements ? elements : baking->elements;
-    for (int attempt = 0; attempt < MOST_ATTEMPTS && (attempt == 0 || out->size > baking->budget); attempt++) {
+    for (int attempt = 0; attempt < MOST_ATTEMPTS && (attempt == 0 || out->size > baking->budget);
+         attempt++) {
         if (attempt > 0)
             elements = elements * baking->budget / out->size * 9 / 10;
         choose_detail(baking, elements);
@@ -92,7 +96,7 @@ static baked_t bake_geometry(const model_t *model, size_t budget)
     baking.meshes = memory_alloc(baking.count, sizeof(model_mesh_t));
     baking.light = memory_alloc(baking.count, sizeof(model_mesh_t));
     for (size_t i = 0; i < baking.count; i++) {
-        baking.meshes[i] = model->pieces[i].baked;
+        baking.meshes[i] = model->converted[i].baked;
         baking.elements += mesh_element_count(&baking.meshes[i]);
     }
     bool large = baking.elements > LIGHT_ELEMENTS;
@@ -123,14 +127,19 @@ static void bake(model_t *model)
     job_t *job = model->job;
     size_t picture_count = BUFFER_COUNT(&model->pictures, picture_t);
     size_t fixed = outline_cost(model) + picture_count * BYTES_PER_REQUEST;
-    size_t budget = fixed < LIGHT_BYTES - LEAST_LIGHT_BYTES ? LIGHT_BYTES - fixed : LEAST_LIGHT_BYTES;
+    size_t budget =
+        fixed < LIGHT_BYTES - LEAST_LIGHT_BYTES ? LIGHT_BYTES - fixed : LEAST_LIGHT_BYTES;
 
     baked_t *pictures = memory_alloc(picture_count, sizeof *pictures);
-    size_t spent = pictures_bake(BUFFER_ITEMS(&model->pictures, picture_t), picture_count, budget / 2, pictures);
+    size_t spent = pictures_bake(BUFFER_ITEMS(&model->pictures, picture_t), picture_count,
+                                 budget / 2, pictures);
     baked_t geometry = bake_geometry(model, budget - (spent < budget / 2 ? spent : budget / 2));
     spent += fixed + (geometry.light.size ? geometry.light.size : geometry.full.size);
     if (spent > LIGHT_BYTES + LIGHT_BYTES / 20)
-        job_warn(job, "with so many nodes, textures or keyframes, even its light version has about %.1f MB", (double)spent / 1e6);
+        job_warn(
+            job,
+            "with so many nodes, textures or keyframes, even its light version has about %.1f MB",
+            (double)spent / 1e6);
 
     for (bundle_tag_t tag = 0; tag < BUNDLE_OUTLINE_COUNT; tag++)
         bundle_add(&job->bundle, tag, model->outline[tag].data, model->outline[tag].size);
@@ -146,7 +155,7 @@ bool import_model(job_t *job)
     if (!read_scene(&model))
         return false;
     model.surfaces = memory_alloc(model.scene->mNumMaterials, sizeof *model.surfaces);
-    model.pieces = memory_alloc(model.scene->mNumMeshes, sizeof *model.pieces);
+    model.converted = memory_alloc(model.scene->mNumMeshes, sizeof *model.converted);
     if (!list_nodes(&model) || !convert_meshes(&model) || !add_parts(&model))
         return false;
     add_clips(&model);

@@ -5,8 +5,8 @@
 
 #include <assimp/scene.h>
 
+#include "common/model/format.h"
 #include "common/model/geometry.h"
-#include "server/files/model_format.h"
 #include "server/import/gltf/gltf.h"
 
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     buffer_t bones; /* unsigned: Assimp's numbers for those that its influences count */
     float scale;    /* the greatest at which a node shows it; 0 if none does */
     size_t dropped; /* elements that were not finite */
-} piece_t;
+} converted_t;
 
 typedef struct {
     job_t *job;
@@ -34,7 +34,7 @@ typedef struct {
     surface_t *surfaces;    /* by Assimp's material */
     buffer_t pictures;      /* picture_t; the first is asset 2 */
     buffer_t picture_keys;  /* materials.c's */
-    piece_t *pieces;        /* by Assimp's mesh */
+    converted_t *converted; /* by Assimp's mesh */
     buffer_t nodes;         /* Assimp's, as pointers, parents first */
     buffer_t nodes_by_name; /* tree.c's */
     buffer_t outline[BUNDLE_OUTLINE_COUNT];

@@ -52,15 +52,18 @@ bool picture_decode(const buffer_t *file, picture_t *picture, failure_t *err)
     int height = 0;
     bool webp = WebPGetInfo(bytes, file->size, &width, &height);
     if (!webp && !stbi_info_from_memory(bytes, size, &width, &height, NULL))
-        return fail(err, size ? "it is not a PNG, JPEG, WebP, TGA, BMP or GIF picture" : "it is empty");
+        return fail(err,
+                    size ? "it is not a PNG, JPEG, WebP, TGA, BMP or GIF picture" : "it is empty");
     if (width > MAX_SOURCE_SIDE || height > MAX_SOURCE_SIDE)
-        return fail(err, "it has %dx%d pixels, and the limit is %d a side", width, height, MAX_SOURCE_SIDE);
+        return fail(err, "it has %dx%d pixels, and the limit is %d a side", width, height,
+                    MAX_SOURCE_SIDE);
 
     void *pixels = webp ? WebPDecodeRGBA(bytes, file->size, &width, &height)
                         : stbi_load_from_memory(bytes, size, &width, &height, NULL, 4);
     bool jpeg = bytes[0] == 0xff;
     /* The decoder would fill in the rest of a JPEG that is cut short. */
-    if (!pixels || (jpeg && !memmem(bytes + size / 2, file->size - file->size / 2, "\xff\xd9", 2))) {
+    if (!pixels ||
+        (jpeg && !memmem(bytes + size / 2, file->size - file->size / 2, "\xff\xd9", 2))) {
         free(pixels);
         return fail(err, "the picture is damaged or cut short");
     }
@@ -75,8 +78,10 @@ bool picture_decode(const buffer_t *file, picture_t *picture, failure_t *err)
 static int exif_orientation(const buffer_t *file)
 {
     ExifData *exif = exif_data_new_from_data((const uint8_t *)file->data, (unsigned)file->size);
-    ExifEntry *entry = exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : NULL;
-    int orientation = entry && entry->size >= 2 ? exif_get_short(entry->data, exif_data_get_byte_order(exif)) : 1;
+    ExifEntry *entry =
+        exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : NULL;
+    int orientation =
+        entry && entry->size >= 2 ? exif_get_short(entry->data, exif_data_get_byte_order(exif)) : 1;
     exif_data_unref(exif);
     return orientation;
 }
@@ -90,7 +95,8 @@ void picture_turn_upright(picture_t *picture, const buffer_t *file)
     bool flip_x = orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7;
     bool flip_y = orientation == 3 || orientation == 4 || orientation >= 7;
 
-    picture_t upright = {memory_alloc(pixel_count(picture), 4), transposed ? picture->height : picture->width,
+    picture_t upright = {memory_alloc(pixel_count(picture), 4),
+                         transposed ? picture->height : picture->width,
                          transposed ? picture->width : picture->height, picture->lossy};
     for (int y = 0; y < upright.height; y++) {
         for (int x = 0; x < upright.width; x++) {
@@ -138,14 +144,18 @@ static void encode(const picture_t *picture, int side, float quality, buffer_t *
 {
     picture_t small = shrink(picture, side);
     WebPConfig config;
-    WebPPicture work = {.use_argb = 1, .width = small.width, .height = small.height,
-                        .writer = append_output, .custom_ptr = out};
+    WebPPicture work = {.use_argb = 1,
+                        .width = small.width,
+                        .height = small.height,
+                        .writer = append_output,
+                        .custom_ptr = out};
     bool ready = WebPConfigPreset(&config, WEBP_PRESET_DEFAULT, quality) &&
                  (quality < 100 || WebPConfigLosslessPreset(&config, 1));
     config.method = quality < 100 ? 2 : config.method;
     config.exact = true;
     buffer_truncate(out, 0);
-    if (!ready || !WebPPictureImportRGBA(&work, *small.pixels, 4 * small.width) || !WebPEncode(&config, &work))
+    if (!ready || !WebPPictureImportRGBA(&work, *small.pixels, 4 * small.width) ||
+        !WebPEncode(&config, &work))
         abort(); /* out of memory */
     WebPPictureFree(&work);
     free(small.pixels);
@@ -164,7 +174,8 @@ static bool is_drawing(const picture_t *picture)
     size_t repeats = 0;
     for (size_t i = 1; i < pixel_count(picture); i++)
         repeats += memcmp(picture->pixels[i], picture->pixels[i - 1], 4) == 0;
-    return !picture->lossy && (repeats > pixel_count(picture) / 2 || pixel_count(picture) <= 1 << 16);
+    return !picture->lossy &&
+           (repeats > pixel_count(picture) / 2 || pixel_count(picture) <= 1 << 16);
 }
 
 static void bake_full(void *context, size_t index)
@@ -210,7 +221,8 @@ size_t pictures_bake(const picture_t *pictures, size_t count, size_t light_budge
 
     /* A first guess at the side, from about a bit and a half to a pixel. */
     baking.side = (int)fmin(MAX_LIGHT_SIDE, 4 + sqrt(12.0 * (double)baking.small_enough));
-    for (; light_size(out, count) > light_budget && baking.side >= 4; baking.side = baking.side * 2 / 3)
+    for (; light_size(out, count) > light_budget && baking.side >= 4;
+         baking.side = baking.side * 2 / 3)
         parallel_for(count, bake_light, &baking);
     return light_size(out, count);
 }

@@ -46,7 +46,9 @@ static size_t measure_file(struct aiFile *file)
 static enum aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin origin)
 {
     open_file_t *open = (open_file_t *)file;
-    size_t at = offset + (origin == aiOrigin_CUR ? open->at : origin == aiOrigin_END ? open->content->size : 0);
+    size_t at = offset + (origin == aiOrigin_CUR   ? open->at
+                          : origin == aiOrigin_END ? open->content->size
+                                                   : 0);
     if (at > open->content->size)
         return aiReturn_FAILURE;
     open->at = at;
@@ -65,8 +67,10 @@ static struct aiFile *open_file(struct aiFileIO *io, const char *path, const cha
     (void)mode;
     library_t *library = (library_t *)(void *)io->UserData;
     open_file_t *open = memory_alloc(1, sizeof *open);
-    open->file = (struct aiFile){.ReadProc = read_file, .TellProc = tell_file,
-                                 .FileSizeProc = measure_file, .SeekProc = seek_file};
+    open->file = (struct aiFile){.ReadProc = read_file,
+                                 .TellProc = tell_file,
+                                 .FileSizeProc = measure_file,
+                                 .SeekProc = seek_file};
     open->content = strcmp(path, library->name) == 0 ? &library->content : &open->own;
 
     /* An OBJ's materials are the only other file that Assimp has reason to open. */
@@ -104,7 +108,7 @@ static bool prepare(model_t *model, library_t *library)
     job_t *job = model->job;
     if (model->format == FORMAT_NONE)
         return fail(job->err, "expected a model whose name ends in " MODEL_EXTENSIONS);
-    if (!file_read(job->path, IMPORT_MAX_FILE_BYTES, &library->content, job->err) ||
+    if (!file_read(job->path, MODEL_MAX_FILE_BYTES, &library->content, job->err) ||
         !sniff_model(&library->content, model->format, job->err))
         return false;
     if (model->format == FORMAT_OBJ)
@@ -121,7 +125,9 @@ bool read_scene(model_t *model)
     model->format = model_format_of(job->path);
     library_t library = {
         .job = job,
-        .name = path_format("scenecast-model%s", model_format_extension(model->format == FORMAT_GLTF ? FORMAT_GLB : model->format)),
+        .name = path_format(
+            "scenecast-model%s",
+            model_format_extension(model->format == FORMAT_GLTF ? FORMAT_GLB : model->format)),
     };
     if (prepare(model, &library)) {
         struct aiFileIO io = {open_file, close_file, (char *)&library};
@@ -131,10 +137,12 @@ bool read_scene(model_t *model)
         aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, false);
         /* Assimp's validation rejects point clouds and aborts on 3MF thumbnails; we check what we
          * use. For the same reason the scene is never released. */
-        model->scene = aiImportFileExWithProperties(library.name, aiProcess_Triangulate | aiProcess_SortByPType, &io, settings);
+        model->scene = aiImportFileExWithProperties(
+            library.name, aiProcess_Triangulate | aiProcess_SortByPType, &io, settings);
         const char *why = aiGetErrorString();
         if (!model->scene && strstr(why, "bad_alloc"))
-            failure_set(job->err, "importing it passes the limit of %d GB of memory", IMPORT_MAX_MEMORY_GB);
+            failure_set(job->err, "importing it passes the limit of %d GB of memory",
+                        IMPORT_MAX_MEMORY_GB);
         else if (!model->scene)
             failure_set(job->err, "the file is damaged or cut short (%.300s)", why);
     }

@@ -7,7 +7,9 @@
 
 #include "common/base/memory.h"
 
-#define CREASE_COSINE 0.8F /* 37 degrees: a ten-sided prism is a cylinder, an eight-sided one not */
+#define CREASE_COSINE                                                           \
+    0.8F /* 37 degrees: a ten-sided prism is a cylinder, an eight-sided one not \
+          */
 
 enum {
     MANY_TRIANGLES = 200000, /* past this, quicker methods are worth their small loss */
@@ -16,7 +18,8 @@ enum {
 
 static const uint32_t *indices_of(const model_mesh_t *mesh)
 {
-    return BUFFER_ITEMS(mesh->header.corners == 2 ? &mesh->mesh.lines : &mesh->mesh.triangles, uint32_t);
+    return BUFFER_ITEMS(mesh->header.corners == 2 ? &mesh->mesh.lines : &mesh->mesh.triangles,
+                        uint32_t);
 }
 
 static vertex_t *vertices_of(const model_mesh_t *mesh)
@@ -26,10 +29,12 @@ static vertex_t *vertices_of(const model_mesh_t *mesh)
 
 size_t mesh_element_count(const model_mesh_t *mesh)
 {
-    return mesh->header.corners == 1 ? mesh->header.vertex_count : mesh->header.index_count / mesh->header.corners;
+    return mesh->header.corners == 1 ? mesh->header.vertex_count
+                                     : mesh->header.index_count / mesh->header.corners;
 }
 
-static void gather(const buffer_t *from, size_t from_count, const uint32_t *sources, size_t count, buffer_t *to)
+static void gather(const buffer_t *from, size_t from_count, const uint32_t *sources, size_t count,
+                   buffer_t *to)
 {
     size_t size = from_count ? from->size / from_count : 0;
     char *out = buffer_extend(to, count * size);
@@ -86,7 +91,7 @@ model_mesh_t mesh_select(const model_mesh_t *mesh, const uint32_t *indices, size
 
 static bool same_record(const buffer_t *records, size_t count, uint32_t a, uint32_t b)
 {
-    size_t size = records->size / count;
+    size_t size = count ? records->size / count : 0;
     return size == 0 || memcmp(records->data + a * size, records->data + b * size, size) == 0;
 }
 
@@ -97,7 +102,8 @@ void mesh_weld(model_mesh_t *mesh)
     if (index_count == 0)
         return;
     uint32_t *groups = memory_alloc(count, sizeof *groups);
-    size_t group_count = meshopt_generateVertexRemap(groups, NULL, count, vertices_of(mesh), count, sizeof(vertex_t));
+    size_t group_count = meshopt_generateVertexRemap(groups, NULL, count, vertices_of(mesh), count,
+                                                     sizeof(vertex_t));
 
     /* Each vertex gives way to the first of its group, unless they are bound or morphed apart. */
     uint32_t *firsts = memory_alloc(group_count, sizeof *firsts);
@@ -125,9 +131,10 @@ static meetings_t find_meetings(const model_mesh_t *mesh)
     size_t count = mesh->header.index_count;
     size_t vertex_count = mesh->header.vertex_count;
     uint32_t *points = memory_alloc(count, sizeof *points);
-    meshopt_generateShadowIndexBuffer(points, indices_of(mesh), count, vertices_of(mesh), vertex_count,
-                                      sizeof(vec3), sizeof(vertex_t));
-    meetings_t meetings = {memory_alloc(vertex_count + 2, sizeof(uint32_t)), memory_alloc(count, sizeof(uint32_t))};
+    meshopt_generateShadowIndexBuffer(points, indices_of(mesh), count, vertices_of(mesh),
+                                      vertex_count, sizeof(vec3), sizeof(vertex_t));
+    meetings_t meetings = {memory_alloc(vertex_count + 2, sizeof(uint32_t)),
+                           memory_alloc(count, sizeof(uint32_t))};
     for (size_t i = 0; i < count; i++)
         meetings.starts[points[i] + 2]++;
     for (size_t i = 2; i < vertex_count + 2; i++)
@@ -148,7 +155,8 @@ static face_t measure_face(vertex_t *vertices, const uint32_t corners[3])
     face_t face = {0};
     vec3 sides[3];
     for (int i = 0; i < 3; i++) {
-        glm_vec3_sub(vertices[corners[(i + 1) % 3]].position, vertices[corners[i]].position, sides[i]);
+        glm_vec3_sub(vertices[corners[(i + 1) % 3]].position, vertices[corners[i]].position,
+                     sides[i]);
         glm_vec3_normalize(sides[i]);
     }
     glm_vec3_crossn(sides[0], sides[1], face.normal);
@@ -157,7 +165,8 @@ static face_t measure_face(vertex_t *vertices, const uint32_t corners[3])
     return face;
 }
 
-static void smooth_normal(face_t *faces, const uint32_t *corners, size_t count, uint32_t own, vec3 out)
+static void smooth_normal(face_t *faces, const uint32_t *corners, size_t count, uint32_t own,
+                          vec3 out)
 {
     float *normal = faces[own / 3].normal;
     bool degenerate = glm_vec3_norm2(normal) == 0;
@@ -192,7 +201,8 @@ void mesh_make_normals(model_mesh_t *mesh)
             sources[made] = indices[corners[i]];
             smooth_normal(faces, corners, corner_count, corners[i], normals[made]);
             uint32_t twin = made - first > MAX_SMOOTHED_FACES ? made - MAX_SMOOTHED_FACES : first;
-            while (twin < made && (sources[twin] != sources[made] || !glm_vec3_eqv(normals[twin], normals[made])))
+            while (twin < made &&
+                   (sources[twin] != sources[made] || !glm_vec3_eqv(normals[twin], normals[made])))
                 twin++;
             renumbered[corners[i]] = twin;
             made += twin == made;
@@ -243,7 +253,8 @@ static model_mesh_t thin_out(const model_mesh_t *mesh, size_t elements)
     uint32_t *chosen = memory_alloc(elements * corners, sizeof *chosen);
     for (size_t i = 0; i < elements * corners; i++) {
         size_t element = i / corners * total / elements;
-        chosen[i] = corners == 1 ? (uint32_t)element : indices_of(mesh)[element * corners + i % corners];
+        chosen[i] =
+            corners == 1 ? (uint32_t)element : indices_of(mesh)[element * corners + i % corners];
     }
     model_mesh_t thinned = mesh_select(mesh, chosen, elements * corners);
     thinned.header.point_size *= sqrtf((float)total / (float)elements);
@@ -259,8 +270,10 @@ static void reduce(model_mesh_t *mesh, const model_mesh_t *from, size_t elements
     uint32_t *kept = memory_alloc(count, sizeof *kept);
     const float *positions = vertices_of(from)->position;
     size_t vertex_count = from->header.vertex_count;
-    count = by_cell ? meshopt_simplifySloppy(kept, indices_of(from), count, positions, vertex_count, sizeof(vertex_t), 3 * elements, 1, NULL)
-                    : meshopt_simplify(kept, indices_of(from), count, positions, vertex_count, sizeof(vertex_t), 3 * elements, 0.02F, 0, NULL);
+    count = by_cell ? meshopt_simplifySloppy(kept, indices_of(from), count, positions, vertex_count,
+                                             sizeof(vertex_t), 3 * elements, 1, NULL)
+                    : meshopt_simplify(kept, indices_of(from), count, positions, vertex_count,
+                                       sizeof(vertex_t), 3 * elements, 0.02F, 0, NULL);
     replace(mesh, mesh_select(from, kept, count));
     free(kept);
 }
@@ -289,7 +302,8 @@ model_mesh_t mesh_simplify(const model_mesh_t *mesh, size_t elements)
 
     /* Edges where the normals part could not be collapsed. Fewer triangles need new ones anyway. */
     forget_normals(&light);
-    for (int by_cell = 0; by_cell < 2 && mesh_element_count(&light) > elements + elements / 8; by_cell++)
+    for (int by_cell = 0; by_cell < 2 && mesh_element_count(&light) > elements + elements / 8;
+         by_cell++)
         reduce(&light, &light, elements, by_cell);
     if (light.header.index_count > 0)
         mesh_make_normals(&light);

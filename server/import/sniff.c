@@ -92,7 +92,8 @@ static model_format_t recognise(const buffer_t *file)
         return FORMAT_GLTF;
     if (starts_with(file, "solid"))
         return FORMAT_STL;
-    bool has_vertex = starts_with(file, "v ") || strstr(file->data, "\nv ") || strstr(file->data, "\nv\t");
+    bool has_vertex =
+        starts_with(file, "v ") || strstr(file->data, "\nv ") || strstr(file->data, "\nv\t");
     return has_vertex ? FORMAT_OBJ : FORMAT_NONE;
 }
 
@@ -121,8 +122,9 @@ static bool is_ply_whole(const buffer_t *file)
         if (sscanf(text, "element %*s %31s", words[0]) == 1)
             lines += elements = strtod(words[0], NULL);
         else if (sscanf(text, "property list %31s %31s %31s", words[0], words[1], words[2]) == 3)
-            bytes += elements * (double)(ply_type_size(words[0]) +
-                                         (strstr(words[2], "vertex_ind") ? 3 * ply_type_size(words[1]) : 0));
+            bytes += elements *
+                     (double)(ply_type_size(words[0]) +
+                              (strstr(words[2], "vertex_ind") ? 3 * ply_type_size(words[1]) : 0));
         else if (sscanf(text, "property %31s", words[0]) == 1)
             bytes += elements * (double)ply_type_size(words[0]);
     }
@@ -179,7 +181,9 @@ static bool check_binary_stl(buffer_t *file, failure_t *err)
 {
     uint64_t size = binary_stl_size(file);
     if (file->size < STL_HEADER || size > file->size)
-        return fail(err, "the file is cut short, or is not an STL: it has %zu bytes, and its header promises %llu",
+        return fail(err,
+                    "the file is cut short, or is not an STL: it has %zu bytes, and its header "
+                    "promises %llu",
                     file->size, (unsigned long long)size);
     buffer_truncate(file, size);
     return true;
@@ -201,13 +205,17 @@ bool sniff_model(buffer_t *file, model_format_t named, failure_t *err)
     if (found == FORMAT_NONE && named == FORMAT_STL && !is_text(file))
         return check_binary_stl(file, err);
     if (found == FORMAT_NONE)
-        return fail(err, "the file is named %s, but what it holds is not in that format", extension);
+        return fail(err, "the file is named %s, but what it holds is not in that format",
+                    extension);
     bool both_gltf = found <= FORMAT_GLTF && named <= FORMAT_GLTF;
     if (found == FORMAT_3MF && named != FORMAT_3MF)
-        return fail(err, "the file is named %s, but it is a zip archive; unpack it, or rename it to .3mf if it is one", extension);
+        return fail(err,
+                    "the file is named %s, but it is a zip archive; unpack it, or rename it to "
+                    ".3mf if it is one",
+                    extension);
     if (found != named && !both_gltf)
-        return fail(err, "the file is named %s, but it holds another format: rename it to %s", extension,
-                    model_format_extension(found));
+        return fail(err, "the file is named %s, but it holds another format: rename it to %s",
+                    extension, model_format_extension(found));
     return binary_stl || is_whole(file, found) ||
            fail(err, "the file is cut short; copy or download it again");
 }

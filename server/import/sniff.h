@@ -5,7 +5,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/failure.h"
-#include "server/files/model_format.h"
+#include "common/model/format.h"
 
 /* May trim from the file what Assimp would trip over. */
 bool sniff_model(buffer_t *file, model_format_t named, failure_t *err);

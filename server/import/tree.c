@@ -101,13 +101,17 @@ static void add_node(model_t *model, const struct aiNode *node, uint32_t parent,
         stand_upright(model, added->limb.rest);
 
     /* A node may rest at a scale of 0 and grow in a clip. */
-    float own = glm_vec3_norm(added->limb.rest[0]) + glm_vec3_norm(added->limb.rest[1]) + glm_vec3_norm(added->limb.rest[2]);
-    float scale = (own > 0 && isfinite(own) ? own / 3 : 1) * (parent == UINT32_MAX ? 1 : BUFFER_ITEMS(scales, float)[parent]);
+    float own = glm_vec3_norm(added->limb.rest[0]) + glm_vec3_norm(added->limb.rest[1]) +
+                glm_vec3_norm(added->limb.rest[2]);
+    float scale = (own > 0 && isfinite(own) ? own / 3 : 1) *
+                  (parent == UINT32_MAX ? 1 : BUFFER_ITEMS(scales, float)[parent]);
     for (unsigned i = 0; i < node->mNumMeshes; i++) {
         if (node->mMeshes[i] < model->scene->mNumMeshes)
-            model->pieces[node->mMeshes[i]].scale = fmaxf(model->pieces[node->mMeshes[i]].scale, fmaxf(scale, 1e-30F));
+            model->converted[node->mMeshes[i]].scale =
+                fmaxf(model->converted[node->mMeshes[i]].scale, fmaxf(scale, 1e-30F));
     }
-    *BUFFER_PUSH(&model->nodes_by_name, named_t) = (named_t){node->mName.data, (uint32_t)BUFFER_COUNT(scales, float)};
+    *BUFFER_PUSH(&model->nodes_by_name, named_t) =
+        (named_t){node->mName.data, (uint32_t)BUFFER_COUNT(scales, float)};
     *BUFFER_PUSH(&model->nodes, const struct aiNode *) = node;
     *BUFFER_PUSH(scales, float) = scale;
 }
@@ -131,48 +135,54 @@ bool list_nodes(model_t *model)
     size_t count = BUFFER_COUNT(&scales, float);
     buffer_free(&scales);
     qsort(model->nodes_by_name.data, count, sizeof(named_t), compare_names);
-    return count < SCENE_MAX_NODES || fail(model->job->err, "it passes the limit of %d nodes", SCENE_MAX_NODES);
+    return count < SCENE_MAX_NODES ||
+           fail(model->job->err, "it passes the limit of %d nodes", SCENE_MAX_NODES);
 }
 
 uint32_t find_node(const model_t *model, const struct aiString *name)
 {
-    const named_t *found = bsearch(&(named_t){name->data, 0}, model->nodes_by_name.data,
-                                   BUFFER_COUNT(&model->nodes_by_name, named_t), sizeof(named_t), compare_names);
+    const named_t *found =
+        bsearch(&(named_t){name->data, 0}, model->nodes_by_name.data,
+                BUFFER_COUNT(&model->nodes_by_name, named_t), sizeof(named_t), compare_names);
     return found ? found->index : UINT32_MAX;
 }
 
 static bool add_bones(model_t *model, outline_part_t *part)
 {
-    const piece_t *piece = &model->pieces[part->mesh];
+    const converted_t *piece = &model->converted[part->mesh];
     buffer_t *bones = &model->outline[BUNDLE_BONES];
     part->first_bone = (uint32_t)BUFFER_COUNT(bones, bone_t);
     part->bone_count = (uint32_t)BUFFER_COUNT(&piece->bones, unsigned);
     for (uint32_t i = 0; i < part->bone_count; i++) {
-        const struct aiBone *source = model->scene->mMeshes[part->mesh]->mBones[BUFFER_ITEMS(&piece->bones, unsigned)[i]];
+        const struct aiBone *source =
+            model->scene->mMeshes[part->mesh]->mBones[BUFFER_ITEMS(&piece->bones, unsigned)[i]];
         bone_t *bone = BUFFER_PUSH(bones, bone_t);
         bone->node = find_node(model, &source->mName);
         read_matrix(&source->mOffsetMatrix, bone->from_mesh);
         if (bone->node == UINT32_MAX)
-            return fail(model->job->err, "the file is damaged: a skin has a bone that is not in its tree");
+            return fail(model->job->err,
+                        "the file is damaged: a skin has a bone that is not in its tree");
     }
     return true;
 }
 
 /* Far from the origin, floats are too coarse for a small model, and Assimp has only floats. */
-static void check_precision(model_t *model, const piece_t *piece)
+static void check_precision(model_t *model, const converted_t *piece)
 {
     const float *origin = piece->origin;
     const vec3 *bounds = piece->baked.mesh.bounds;
     float offset = fmaxf(fabsf(origin[0]), fmaxf(fabsf(origin[1]), fabsf(origin[2])));
     float size = fmaxf(bounds[1][0], fmaxf(bounds[1][1], bounds[1][2]));
     if (!model->gltf && model->scene->mNumMeshes == 1 && offset * FLT_EPSILON > size / 250)
-        job_warn(model->job, "it lies so far from the origin that its points are rounded to %.2g; move it nearer to keep its detail",
+        job_warn(model->job,
+                 "it lies so far from the origin that its points are rounded to %.2g; move it "
+                 "nearer to keep its detail",
                  (double)(offset * FLT_EPSILON));
 }
 
 static bool add_part(model_t *model, uint32_t node, uint32_t mesh)
 {
-    const piece_t *piece = &model->pieces[mesh];
+    const converted_t *piece = &model->converted[mesh];
     const mesh_header_t *header = &piece->baked.header;
     const surface_t *surface = read_surface(model, model->scene->mMeshes[mesh]->mMaterialIndex);
     outline_part_t part = {
@@ -189,7 +199,8 @@ static bool add_part(model_t *model, uint32_t node, uint32_t mesh)
     if (!(header->attributes & HAS_UVS)) {
         for (map_t map = 0; map < MAP_COUNT; map++) {
             if (part.material.maps[map].asset)
-                job_warn(model->job, "a textured mesh has no texture coordinates, and is shown plain");
+                job_warn(model->job,
+                         "a textured mesh has no texture coordinates, and is shown plain");
         }
         memset(part.material.maps, 0, sizeof part.material.maps);
     }
@@ -206,7 +217,8 @@ bool add_parts(model_t *model)
         const struct aiNode *node = node_at(model, index);
         for (unsigned i = 0; i < node->mNumMeshes; i++) {
             unsigned mesh = node->mMeshes[i];
-            if (mesh < model->scene->mNumMeshes && mesh_element_count(&model->pieces[mesh].baked) > 0 &&
+            if (mesh < model->scene->mNumMeshes &&
+                mesh_element_count(&model->converted[mesh].baked) > 0 &&
                 !add_part(model, index, mesh))
                 return false;
         }

@@ -9,20 +9,35 @@
 
 enum {
     PIECE_BYTES = 32 << 10,
+    /* Downloads take turns within this much a round, so that live updates never wait long. */
+    ROUND_BYTES = 1 << 20,
+    EXPANSION_COST = 4, /* of a byte, against sending it */
+    MAX_DRAINED_BYTES = 64 << 20,
+    MAX_QUERY_BYTES = 512,
     STALL_TIMEOUT_S = 30, /* renewed by every piece, so a slow download still completes */
 };
 
 typedef struct {
-    char path[MAX_PATH_BYTES], query[MAX_PATH_BYTES];
+    char path[MAX_PATH_BYTES], query[MAX_QUERY_BYTES];
     char authorization[128], if_none_match[128];
     request_t request;
     buffer_t body;
     size_t body_expected;
+    upload_t upload;
+    size_t received; /* of the body */
 
     response_t response;
     size_t sent;
-    enum { PHASE_READING, PHASE_ANSWERED, PHASE_SENDING, PHASE_FLUSHING } phase;
-    bool last; /* on its connection */
+    enum {
+        PHASE_READING,
+        PHASE_IMPORTING,
+        PHASE_DRAINING,
+        PHASE_ANSWERED,
+        PHASE_SENDING,
+        PHASE_FLUSHING
+    } phase;
+    bool awaits_invitation; /* to send its body */
+    bool last;              /* on its connection */
 } exchange_t;
 
 /* One that is too long for `out` counts as not sent. */
@@ -46,7 +61,7 @@ static const char *method_of(struct lws *wsi)
  */
 static const char *query_of(struct lws *wsi, char *out, size_t size)
 {
-    char argument[MAX_PATH_BYTES];
+    char argument[MAX_QUERY_BYTES];
     size_t length = 0;
     out[0] = '\0';
     for (int i = 0;
@@ -68,25 +83,39 @@ static bool accepts_gzip(struct lws *wsi)
     return *weight != '=' || strtod(weight + 1, NULL) > 0;
 }
 
-static void end_exchange(struct lws *wsi)
+static void end_exchange(transport_t *transport, struct lws *wsi)
 {
     exchange_t *exchange = lws_get_opaque_user_data(wsi);
     if (!exchange)
         return;
+    if (exchange->upload && exchange->phase == PHASE_READING)
+        dropbox_abandon(transport->dropbox);
+    if (transport->uploader == wsi)
+        transport->uploader = NULL;
     response_free(&exchange->response);
     buffer_free(&exchange->body);
     free(exchange);
     lws_set_opaque_user_data(wsi, NULL);
 }
 
+/* Closing on an unread body can reset the connection before the client has read the answer, so one
+ * that is on its way, and will not take long, is read to its end first. */
+static void send_when_heard(struct lws *wsi, exchange_t *exchange)
+{
+    bool drain = !exchange->awaits_invitation && exchange->received < exchange->body_expected &&
+                 exchange->body_expected - exchange->received <= MAX_DRAINED_BYTES;
+    exchange->phase = drain ? PHASE_DRAINING : PHASE_ANSWERED;
+    if (!drain)
+        lws_callback_on_writable(wsi);
+}
+
 static void answer(const transport_t *transport, struct lws *wsi, exchange_t *exchange)
 {
     route(transport->room, &exchange->request, transport_now(transport), &exchange->response);
-    exchange->phase = PHASE_ANSWERED;
-    lws_callback_on_writable(wsi);
+    send_when_heard(wsi, exchange);
 }
 
-/* Whether the body, if any, has a stated length that a message may have. libwebsockets does not
+/* Whether the body, if any, has a stated length. libwebsockets does not
  * decode chunks, and takes a POST of no stated length to go on for ever. */
 static bool measure_body(struct lws *wsi, size_t *size)
 {
@@ -97,25 +126,87 @@ static bool measure_body(struct lws *wsi, size_t *size)
     if (!lws_hdr_total_length(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH))
         return strcmp(method_of(wsi), "GET") == 0 || strcmp(method_of(wsi), "HEAD") == 0;
     *size = strtoull(header(wsi, WSI_TOKEN_HTTP_CONTENT_LENGTH, text, sizeof text), &end, 10);
-    return end > text && !*end && *size <= PROTOCOL_MAX_MESSAGE;
+    return end > text && !*end;
 }
 
-static bool invite_body(transport_t *transport, struct lws *wsi)
+static int invite_body(transport_t *transport, struct lws *wsi, exchange_t *exchange)
 {
     static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
-    char expect[16];
-    header(wsi, WSI_TOKEN_HTTP_EXPECT, expect, sizeof expect);
-    return strcasecmp(expect, "100-continue") != 0 ||
-           transport_write(transport, wsi, go_on, strlen(go_on), LWS_WRITE_HTTP_HEADERS);
+    bool awaited = exchange->awaits_invitation;
+    exchange->awaits_invitation = false;
+    return !awaited || transport_write(transport, wsi, go_on, strlen(go_on), LWS_WRITE_HTTP_HEADERS)
+               ? 0
+               : -1;
+}
+
+static void answer_upload(struct lws *wsi, exchange_t *exchange, const show_t *show,
+                          const failure_t *problem)
+{
+    route_uploaded(show, problem, &exchange->response);
+    send_when_heard(wsi, exchange);
+}
+
+static void take_upload(transport_t *transport, struct lws *wsi, exchange_t *exchange,
+                        const char *piece, size_t size)
+{
+    failure_t err;
+    bool whole = exchange->received >= exchange->body_expected;
+    bool z_up = strncmp(exchange->query, "up=z&", 5) == 0;
+    if (!dropbox_write(transport->dropbox, piece, size, &err) ||
+        (whole && !dropbox_end_file(transport->dropbox, z_up, &err))) {
+        answer_upload(wsi, exchange, NULL, &err);
+    } else if (whole && exchange->upload == UPLOAD_COMPANION) {
+        answer_upload(wsi, exchange, NULL, NULL);
+    } else if (whole) {
+        exchange->phase = PHASE_IMPORTING;
+        transport->uploader = wsi;
+    }
+}
+
+void http_on_import(void *context, double now_s)
+{
+    transport_t *transport = context;
+    failure_t err;
+    show_t *show = dropbox_take(transport->dropbox, &err);
+    if (transport->uploader)
+        answer_upload(transport->uploader, lws_get_opaque_user_data(transport->uploader), show,
+                      show ? NULL : &err);
+    transport->uploader = NULL;
+    if (show)
+        room_present(transport->room, show, now_s);
+}
+
+/* The name comes last in the query, so that it may hold anything. */
+static int begin_upload(transport_t *transport, struct lws *wsi, exchange_t *exchange,
+                        bool measured)
+{
+    failure_t err = {"expected a Content-Length, and a query of name=FILE or up=z&name=FILE"};
+    const char *query = exchange->query;
+    query += strncmp(query, "up=z&", 5) == 0 || strncmp(query, "up=y&", 5) == 0 ? 5 : 0;
+    if (!measured || strncmp(query, "name=", 5) != 0 ||
+        !dropbox_begin_file(transport->dropbox, query + 5, exchange->body_expected,
+                            exchange->upload == UPLOAD_MODEL, &err)) {
+        answer_upload(wsi, exchange, NULL, &err);
+        return 0;
+    }
+    if (exchange->body_expected == 0)
+        take_upload(transport, wsi, exchange, "", 0);
+    if (exchange->phase == PHASE_IMPORTING)
+        lws_set_timeout(wsi, NO_PENDING_TIMEOUT, 0);
+    return exchange->body_expected > 0 ? invite_body(transport, wsi, exchange) : 0;
 }
 
 static int begin_exchange(transport_t *transport, struct lws *wsi, const char *path)
 {
-    end_exchange(wsi);
+    end_exchange(transport, wsi);
     exchange_t *exchange = memory_alloc(1, sizeof *exchange);
     lws_set_opaque_user_data(wsi, exchange);
     lws_strncpy(exchange->path, path, sizeof exchange->path);
 
+    char expect[16];
+    header(wsi, WSI_TOKEN_HTTP_EXPECT, expect, sizeof expect);
+    exchange->awaits_invitation = strcasecmp(expect, "100-continue") == 0;
+    bool measured = measure_body(wsi, &exchange->body_expected);
     exchange->request = (request_t){
         .method = method_of(wsi),
         .path = transport_path_in_room(transport, exchange->path),
@@ -125,12 +216,32 @@ static int begin_exchange(transport_t *transport, struct lws *wsi, const char *p
         .if_none_match = header(wsi, WSI_TOKEN_HTTP_IF_NONE_MATCH, exchange->if_none_match,
                                 sizeof exchange->if_none_match),
         .accepts_gzip = accepts_gzip(wsi),
-        .body = measure_body(wsi, &exchange->body_expected) ? &exchange->body : NULL,
+        .body =
+            measured && exchange->body_expected <= PROTOCOL_MAX_MESSAGE ? &exchange->body : NULL,
     };
+    exchange->upload = route_upload(transport->room, &exchange->request);
+    if (exchange->upload)
+        return begin_upload(transport, wsi, exchange, measured);
     if (exchange->request.body && exchange->body_expected > 0)
-        return invite_body(transport, wsi) ? 0 : -1;
+        return invite_body(transport, wsi, exchange);
     answer(transport, wsi, exchange);
     return 0;
+}
+
+static void take_body(transport_t *transport, struct lws *wsi, exchange_t *exchange,
+                      const char *piece, size_t size)
+{
+    exchange->received += size;
+    lws_set_timeout(wsi, PENDING_TIMEOUT_HTTP_CONTENT, STALL_TIMEOUT_S);
+    if (exchange->phase == PHASE_DRAINING) {
+        send_when_heard(wsi, exchange);
+    } else if (exchange->phase == PHASE_READING && exchange->upload) {
+        take_upload(transport, wsi, exchange, piece, size);
+    } else if (exchange->phase == PHASE_READING) {
+        buffer_append(&exchange->body, piece, size);
+        if (exchange->received >= exchange->body_expected)
+            answer(transport, wsi, exchange);
+    }
 }
 
 /* libwebsockets 4.1 loops for ever on a request with a body that it read before the previous one
@@ -149,8 +260,12 @@ static bool write_piece(transport_t *transport, struct lws *wsi, exchange_t *exc
 
     /* The first piece shares a packet with the head. */
     buffer_t *piece = &response->head;
-    if (size > 0)
+    if (size > 0 && response->expander)
+        gzip_stream_feed(response->expander, response->body + exchange->sent, size, SIZE_MAX,
+                         piece);
+    else if (size > 0)
         buffer_append(piece, response->body + exchange->sent, size);
+    transport->round_bytes += piece->size * (response->expander ? EXPANSION_COST : 1);
     exchange->sent += size;
     if (size == left)
         exchange->phase = PHASE_FLUSHING;
@@ -163,15 +278,16 @@ static bool write_piece(transport_t *transport, struct lws *wsi, exchange_t *exc
 static int respond(transport_t *transport, struct lws *wsi, exchange_t *exchange)
 {
     if (exchange->phase == PHASE_ANSWERED) {
-        exchange->last = !exchange->request.body || may_be_pipelined(transport);
+        exchange->last = !exchange->request.body || exchange->upload || may_be_pipelined(transport);
         response_end_head(&exchange->response, exchange->last);
         exchange->phase = PHASE_SENDING;
     }
-    if (exchange->phase == PHASE_SENDING && !write_piece(transport, wsi, exchange))
+    bool its_turn = transport->round_bytes < ROUND_BYTES || exchange->response.size <= PIECE_BYTES;
+    if (exchange->phase == PHASE_SENDING && its_turn && !write_piece(transport, wsi, exchange))
         return -1;
     if (exchange->phase == PHASE_FLUSHING && !lws_partial_buffered(wsi)) {
         bool last = exchange->last || may_be_pipelined(transport);
-        end_exchange(wsi);
+        end_exchange(transport, wsi);
         return last || lws_http_transaction_completed(wsi) ? -1 : 0;
     }
     lws_set_timeout(wsi, PENDING_TIMEOUT_HTTP_CONTENT, STALL_TIMEOUT_S);
@@ -196,20 +312,22 @@ int http_callback(transport_t *transport, struct lws *wsi, enum lws_callback_rea
     case LWS_CALLBACK_HTTP:
         return begin_exchange(transport, wsi, in);
     case LWS_CALLBACK_HTTP_BODY:
-        if (exchange && exchange->phase == PHASE_READING) {
-            buffer_append(&exchange->body, in, size);
-            if (exchange->body.size >= exchange->body_expected)
-                answer(transport, wsi, exchange);
-        }
+        if (exchange)
+            take_body(transport, wsi, exchange, in, size);
+        return 0;
+    case LWS_CALLBACK_HTTP_BODY_COMPLETION: /* an import has a time limit of its own */
+        if (exchange && exchange->phase == PHASE_IMPORTING)
+            lws_set_timeout(wsi, NO_PENDING_TIMEOUT, 0);
         return 0;
     case LWS_CALLBACK_HTTP_WRITEABLE:
-        return exchange && exchange->phase != PHASE_READING ? respond(transport, wsi, exchange) : 0;
+        return exchange && exchange->phase >= PHASE_ANSWERED ? respond(transport, wsi, exchange)
+                                                             : 0;
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
         return confirm_upgrade(wsi, in);
     case LWS_CALLBACK_RAW_RX: /* after CONNECT, which would leave the socket open for ever */
         return -1;
     case LWS_CALLBACK_CLOSED_HTTP:
-        end_exchange(wsi);
+        end_exchange(transport, wsi);
         return 0;
     default:
         return 0;

@@ -4,6 +4,7 @@
 
 #include <libwebsockets.h>
 
+#include "server/files/dropbox.h"
 #include "server/net/poller.h"
 #include "server/net/transport.h"
 
@@ -25,6 +26,10 @@ struct transport {
     watch_t watches[MAX_WATCHES];
     size_t watch_count;
 
+    dropbox_t *dropbox;
+    struct lws *uploader; /* whose model is being imported, if still connected */
+    size_t round_bytes;   /* of HTTP bodies written in this round of the loop */
+
     size_t adopted_count; /* watches and connections */
     size_t socket_count;  /* the connections that are open WebSockets */
     bool closing;
@@ -39,6 +44,9 @@ bool transport_write(transport_t *transport, struct lws *wsi, const void *bytes,
 
 /* What follows "/CODE" in a path, or NULL if it is not under the room's code. */
 const char *transport_path_in_room(const transport_t *transport, const char *path);
+
+/* Shows the dropped model that has been imported, and answers whoever sent it. */
+void http_on_import(void *context, double now_s);
 
 /* Each handles its own callbacks, and returns -1 to close the connection. */
 int http_callback(transport_t *transport, struct lws *wsi, enum lws_callback_reasons reason,

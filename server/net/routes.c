@@ -61,7 +61,7 @@ static const char *media_type(const char *name)
 {
     static const char *const types[][2] = {
         {".html", "text/html; charset=utf-8"}, {".js", "text/javascript"}, {".css", "text/css"},
-        {".wasm", "application/wasm"},         {".png", "image/png"},      {".jpg", "image/jpeg"},
+        {".wasm", "application/wasm"},         {".webp", "image/webp"},
     };
     const char *extension = strrchr(name, '.');
     for (size_t i = 0; extension && i < COUNT_OF(types); i++) {
@@ -74,13 +74,12 @@ static const char *media_type(const char *name)
 static void send_gzipped(const request_t *request, const char *bytes, size_t size,
                          response_t *response)
 {
-    if (request->accepts_gzip) {
+    response->body = bytes;
+    response->size = size;
+    if (request->accepts_gzip)
         add_header(response, "Content-Encoding", "gzip");
-        response->body = bytes;
-        response->size = size;
-    } else {
-        gzip_expand(bytes, size, SIZE_MAX, &response->own_body);
-    }
+    else
+        response->expander = gzip_stream_create();
 }
 
 static void serve_page(const request_t *request, const embedded_t *file, response_t *response)
@@ -110,12 +109,30 @@ static void serve_asset(const request_t *request, asset_t *asset, response_t *re
     }
 }
 
-static void run_command(room_t *room, const request_t *request, double now_s, response_t *response)
+static bool has_key(const room_t *room, const request_t *request)
 {
     static const char scheme[] = "Bearer ";
+    return strncasecmp(request->authorization, scheme, strlen(scheme)) == 0 &&
+           pass_matches(room_pass(room)->key, request->authorization + strlen(scheme));
+}
+
+static upload_t upload_at(const char *path)
+{
+    if (strcmp(path, "/api/model") == 0)
+        return UPLOAD_MODEL;
+    return strcmp(path, "/api/companion") == 0 ? UPLOAD_COMPANION : UPLOAD_NONE;
+}
+
+upload_t route_upload(const room_t *room, const request_t *request)
+{
+    bool allowed = request->path && strcmp(request->method, "POST") == 0 && has_key(room, request);
+    return allowed ? upload_at(request->path) : UPLOAD_NONE;
+}
+
+static void run_command(room_t *room, const request_t *request, double now_s, response_t *response)
+{
     failure_t err;
-    if (strncasecmp(request->authorization, scheme, strlen(scheme)) != 0 ||
-        !pass_matches(room_pass(room)->key, request->authorization + strlen(scheme))) {
+    if (!has_key(room, request)) {
         refuse(response, "401 Unauthorized",
                "this needs the presenter's key, as \"Authorization: Bearer KEY\"");
         add_header(response, "WWW-Authenticate", "Bearer");
@@ -170,7 +187,8 @@ static void choose(room_t *room, const request_t *request, double now_s, respons
         not_found(response);
         return;
     }
-    bool command = strcmp(request->path, "/api/command") == 0;
+    /* An upload comes this way only when it lacks the key. */
+    bool command = strcmp(request->path, "/api/command") == 0 || upload_at(request->path);
     const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
     if (strcmp(method, command ? "POST" : "GET") != 0) {
         refuse(response, "405 Method Not Allowed", command ? "expected POST" : "expected GET");
@@ -184,22 +202,45 @@ static void choose(room_t *room, const request_t *request, double now_s, respons
     }
 }
 
-void route(room_t *room, const request_t *request, double now_s, response_t *response)
+static void complete(response_t *response)
 {
-    *response = (response_t){0};
-    choose(room, request, now_s, response);
     if (!response->body) {
         response->body = response->own_body.data;
         response->size = response->own_body.size;
     }
-
     char length[24];
-    snprintf(length, sizeof length, "%zu", response->size);
+    snprintf(length, sizeof length, "%zu",
+             response->expander ? gzip_expanded_size(response->body, response->size)
+                                : response->size);
     if (!response->not_modified)
         add_header(response, "Content-Length", length);
     buffer_append_text(&response->head, SAFETY_HEADERS);
+}
+
+void route(room_t *room, const request_t *request, double now_s, response_t *response)
+{
+    *response = (response_t){0};
+    choose(room, request, now_s, response);
+    complete(response);
     if (strcmp(request->method, "HEAD") == 0)
         response->size = 0;
+}
+
+void route_uploaded(const show_t *show, const failure_t *problem, response_t *response)
+{
+    *response = (response_t){0};
+    buffer_t *out = &response->own_body;
+    if (problem) {
+        refuse(response, "400 Bad Request", problem->message);
+    } else {
+        begin_json(response, "200 OK");
+        json_begin_object(out, NULL);
+        json_put_bool(out, "ok", true);
+        if (show)
+            show_write_warnings(show, out);
+        json_end_object(out);
+    }
+    complete(response);
 }
 
 void response_end_head(response_t *response, bool last)
@@ -213,6 +254,7 @@ void response_free(response_t *response)
 {
     buffer_free(&response->head);
     buffer_free(&response->own_body);
+    gzip_stream_destroy(response->expander);
     asset_release(response->asset);
     *response = (response_t){0};
 }

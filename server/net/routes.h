@@ -2,6 +2,7 @@
 #ifndef SERVER_NET_ROUTES_H
 #define SERVER_NET_ROUTES_H
 
+#include "common/host/gzip.h"
 #include "server/room/room.h"
 
 /* A header that was not sent is "". */
@@ -19,12 +20,21 @@ typedef struct {
     const char *body;
     size_t size;
 
+    gzip_stream_t *expander; /* the body is gzipped, for a client that cannot take it so */
     buffer_t own_body;
     asset_t *asset;
     bool not_modified;
 } response_t;
 
 void route(room_t *room, const request_t *request, double now_s, response_t *response);
+
+typedef enum { UPLOAD_NONE, UPLOAD_COMPANION, UPLOAD_MODEL } upload_t;
+
+/* Whether a request brings a file, with the presenter's key. Such a one is not for route(). */
+upload_t route_upload(const room_t *room, const request_t *request);
+
+/* Answers an upload: with the problem if there is one, or else with any show's warnings. */
+void route_uploaded(const show_t *show, const failure_t *problem, response_t *response);
 
 /* Call once before sending. After the `last` response, the caller closes the connection. */
 void response_end_head(response_t *response, bool last);

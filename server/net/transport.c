@@ -1,6 +1,7 @@
 #include "server/net/transport.h"
 
 #include <assert.h>
+#include <ctype.h>
 #include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
@@ -40,7 +41,8 @@ const char *transport_path_in_room(const transport_t *transport, const char *pat
     char code[PASS_CODE_LENGTH + 1] = "";
     if (path[0] != '/' || strcspn(path + 1, "/") != PASS_CODE_LENGTH)
         return NULL;
-    memcpy(code, path + 1, PASS_CODE_LENGTH);
+    for (size_t i = 0; i < PASS_CODE_LENGTH; i++)
+        code[i] = (char)toupper((unsigned char)path[1 + i]);
     return pass_matches(room_pass(transport->room)->code, code) ? path + 1 + PASS_CODE_LENGTH
                                                                 : NULL;
 }
@@ -153,6 +155,7 @@ transport_t *transport_create(room_t *room, int listening_fd, double start_s, fa
     transport_t *transport = memory_alloc(1, sizeof *transport);
     *transport = (transport_t){
         .room = room,
+        .dropbox = dropbox_create(),
         .listening_fd = listening_fd,
         .timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
         .highest_fd = settle_descriptor_limit() - RESERVED_DESCRIPTORS,
@@ -169,6 +172,7 @@ transport_t *transport_create(room_t *room, int listening_fd, double start_s, fa
         .uid = -1,
         .options = LWS_SERVER_OPTION_VALIDATE_UTF8 | LWS_SERVER_OPTION_EXPLICIT_VHOSTS,
         .max_http_header_data = 16384, /* a campus's cookies can fill the usual 4096 */
+        .pt_serv_buf_size = 64 << 10,  /* what an upload moves in one round */
         .retry_and_idle_policy = &liveness,
     };
     lws_set_log_level(0, NULL);
@@ -182,12 +186,14 @@ transport_t *transport_create(room_t *room, int listening_fd, double start_s, fa
     }
     transport_watch(transport, listening_fd, accept_connections, transport);
     transport_watch(transport, transport->timer_fd, clear_timer, transport);
+    transport_watch(transport, dropbox_fd(transport->dropbox), http_on_import, transport);
     return transport;
 }
 
 void transport_serve(transport_t *transport)
 {
     wake_by(transport, room_tick(transport->room, transport_now(transport)));
+    transport->round_bytes = 0;
     bool only_websockets =
         transport->adopted_count == transport->watch_count + transport->socket_count;
     poller_serve(&transport->poller, only_websockets, transport_now(transport));
@@ -205,6 +211,7 @@ void transport_destroy(transport_t *transport)
     }
     if (transport->context)
         lws_context_destroy(transport->context);
+    dropbox_destroy(transport->dropbox);
     poller_free(&transport->poller);
     close(transport->listening_fd);
     close(transport->timer_fd);

@@ -227,6 +227,11 @@ bool authority_switch(authority_t *authority, const char *name, double now_s, fa
     return true;
 }
 
+void authority_present(authority_t *authority, show_t *show, double now_s)
+{
+    present(authority, show, false, stamp(now_s));
+}
+
 void authority_reload(authority_t *authority, show_t *show, double now_s)
 {
     show_t *old = authority->own;

@@ -47,6 +47,9 @@ bool authority_set_parent(authority_t *authority, const char *node, const char *
 /* Starts a built-in lesson, or the server's own show, from its beginning. */
 bool authority_switch(authority_t *authority, const char *name, double now_s, failure_t *err);
 
+/* Takes over a published show, and starts it. It is gone once another takes its place. */
+void authority_present(authority_t *authority, show_t *show, double now_s);
+
 /* Takes over a new version of the server's own show. Values carry over unless the file changed
  * them. */
 void authority_reload(authority_t *authority, show_t *show, double now_s);

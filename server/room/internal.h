@@ -19,7 +19,8 @@ struct room {
     struct session_list timed; /* presenters and streams of transforms */
     size_t viewer_count;
 
-    failure_t notice; /* what presenters should know about the scene file; may be empty */
+    failure_t notice;       /* what presenters should know about the scene file; may be empty */
+    bool notice_is_warning; /* the scene is up all the same */
     buffer_t transforms;
     double transforms_at_s;
     buffer_t scratch;

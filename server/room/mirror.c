@@ -115,7 +115,7 @@ static const buffer_t *snapshot(mirror_t *mirror, const subscriber_t *subscriber
 
     json_begin_message(out, "state");
     json_put_string(out, "name", mirror->show->name);
-    json_put_string(out, "scene", mirror->show->scene_asset);
+    json_put_string(out, "scene", mirror->show->scene_asset->name);
     json_put_number(out, "lead", mirror->feeds[subscriber->lane].lead_s);
     protocol_write_courses(&mirror->state, out);
     parents_write(&mirror->parents, out);

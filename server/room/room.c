@@ -29,6 +29,7 @@ room_t *room_create(show_t *show, const pass_t *pass, uint32_t epoch, double now
     room->pass = *pass;
     room->epoch = epoch;
     room->notice = first_warning(show);
+    room->notice_is_warning = true;
     room->mirror = mirror_create();
     room->authority = authority_create(show, (change_sink_t){apply_to_mirror, room->mirror}, now_s);
     return room;
@@ -68,15 +69,26 @@ double room_tick(room_t *room, double now_s)
     return due_s;
 }
 
-void room_reload(room_t *room, show_t *show, const failure_t *why_not, double now_s)
+static void notify_presenters(room_t *room, failure_t notice, bool is_warning)
 {
-    failure_t notice = show ? first_warning(show) : *why_not;
     bool news = notice.message[0] || room->notice.message[0];
     room->notice = notice;
-    if (show)
-        authority_reload(room->authority, show, now_s);
+    room->notice_is_warning = is_warning;
     for (session_t *at = LIST_FIRST(&room->timed); news && at; at = LIST_NEXT(at, in_timed))
         session_send_notice(at);
+}
+
+void room_reload(room_t *room, show_t *show, const failure_t *why_not, double now_s)
+{
+    notify_presenters(room, show ? first_warning(show) : *why_not, show != NULL);
+    if (show)
+        authority_reload(room->authority, show, now_s);
+}
+
+void room_present(room_t *room, show_t *show, double now_s)
+{
+    notify_presenters(room, first_warning(show), true);
+    authority_present(room->authority, show, now_s);
 }
 
 const pass_t *room_pass(const room_t *room)

@@ -24,6 +24,9 @@ double room_tick(room_t *room, double now_s);
 /* Takes over a new version of the room's scene. With NULL, tells presenters why there is none. */
 void room_reload(room_t *room, show_t *show, const failure_t *why_not, double now_s);
 
+/* Takes over a published show, such as a dropped model, and starts it. */
+void room_present(room_t *room, show_t *show, double now_s);
+
 const pass_t *room_pass(const room_t *room);
 
 /* Borrowed, or NULL. */

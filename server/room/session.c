@@ -86,6 +86,8 @@ void session_send_notice(session_t *session)
         return;
     buffer_t *reply = begin_reply(session, "notice");
     json_put_string(reply, "message", notice[0] ? notice : NULL);
+    if (notice[0] && session->room->notice_is_warning)
+        json_put_bool(reply, "warning", true);
     send_reply(session, reply);
 }
 

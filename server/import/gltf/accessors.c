@@ -8,7 +8,8 @@
 enum { BYTE = 5120, UNSIGNED_BYTE, SHORT, UNSIGNED_SHORT, UNSIGNED_INT = 5125 };
 enum { MAX_COUNT = 100000000 };
 
-static const char *const types[] = {[1] = "SCALAR", [2] = "VEC2", [3] = "VEC3", [4] = "VEC4", [16] = "MAT4"};
+static const char *const types[] = {
+    [1] = "SCALAR", [2] = "VEC2", [3] = "VEC3", [4] = "VEC4", [16] = "MAT4"};
 
 /* A run of elements in the binary data. */
 typedef struct {
@@ -29,9 +30,14 @@ static size_t width_of(const cJSON *accessor)
 static bool locate(const gltf_t *gltf, const cJSON *place, size_t component, size_t count,
                    size_t width, run_t *run)
 {
-    *run = (run_t){.component = component, .component_size = component < SHORT ? 1 : component < UNSIGNED_INT ? 2 : 4};
-    if (component < BYTE || component > COMPONENT_FLOAT || width == 0 || count == 0 || count > MAX_COUNT)
-        return fail(gltf->job->err, "the file is damaged: an accessor has an impossible type or count");
+    *run = (run_t){.component = component,
+                   .component_size = component < SHORT          ? 1
+                                     : component < UNSIGNED_INT ? 2
+                                                                : 4};
+    if (component < BYTE || component > COMPONENT_FLOAT || width == 0 || count == 0 ||
+        count > MAX_COUNT)
+        return fail(gltf->job->err,
+                    "the file is damaged: an accessor has an impossible type or count");
     if (!member(place, "bufferView"))
         return true;
 
@@ -42,7 +48,8 @@ static bool locate(const gltf_t *gltf, const cJSON *place, size_t component, siz
     const char *bytes = view_bytes(gltf, view, &size);
     run->stride = size_of(view, "byteStride") ? size_of(view, "byteStride") : element;
     if (offset + (count - 1) * run->stride + element > size)
-        return fail(gltf->job->err, "the file is damaged: an accessor reaches past the end of its data");
+        return fail(gltf->job->err,
+                    "the file is damaged: an accessor reaches past the end of its data");
     run->bytes = bytes + offset;
     return true;
 }
@@ -56,7 +63,8 @@ static double value_at(const run_t *run, size_t element, size_t component, bool 
         float real;
     } value = {.word = 0};
     if (run->bytes)
-        memcpy(&value, run->bytes + element * run->stride + component * run->component_size, run->component_size);
+        memcpy(&value, run->bytes + element * run->stride + component * run->component_size,
+               run->component_size);
     switch (run->component) {
     case BYTE:
         return normalised ? fmax(value.byte / 127.0, -1) : value.byte;
@@ -90,14 +98,17 @@ static bool apply_sparse(const gltf_t *gltf, const cJSON *accessor, floats_t *fl
     run_t indices;
     run_t values;
     if (!locate(gltf, places, size_of(places, "componentType"), count, 1, &indices) ||
-        !locate(gltf, member(sparse, "values"), size_of(accessor, "componentType"), count, floats->width, &values))
+        !locate(gltf, member(sparse, "values"), size_of(accessor, "componentType"), count,
+                floats->width, &values))
         return false;
     for (size_t i = 0; i < count; i++) {
         double index = value_at(&indices, i, 0, false);
         if (!(index >= 0 && index < (double)floats->count))
-            return fail(gltf->job->err, "the file is damaged: a sparse accessor has an index out of range");
+            return fail(gltf->job->err,
+                        "the file is damaged: a sparse accessor has an index out of range");
         for (size_t part = 0; part < floats->width; part++)
-            floats->values[(size_t)index * floats->width + part] = (float)value_at(&values, i, part, normalised);
+            floats->values[(size_t)index * floats->width + part] =
+                (float)value_at(&values, i, part, normalised);
     }
     return true;
 }
@@ -162,7 +173,8 @@ bool accessor_make_plain(gltf_t *gltf, cJSON *index, bool color)
         if (read && lacks_opacity)
             add_opacity(&floats);
         if (read)
-            cJSON_AddNumberToObject(accessor, "scenecast_plain", (double)accessor_add(gltf, floats));
+            cJSON_AddNumberToObject(accessor, "scenecast_plain",
+                                    (double)accessor_add(gltf, floats));
         free(floats.values);
         if (!read)
             return false;

@@ -66,17 +66,21 @@ static bool make_linear(gltf_t *gltf, cJSON *sampler)
                accessor_make_plain(gltf, member(sampler, "output"), false);
 
     curve_t curve = {0};
-    bool sound = accessor_read(gltf, referred(gltf, LIST_ACCESSORS, sampler, "input"), &curve.times) &&
-                 accessor_read(gltf, referred(gltf, LIST_ACCESSORS, sampler, "output"), &curve.values);
+    bool sound =
+        accessor_read(gltf, referred(gltf, LIST_ACCESSORS, sampler, "input"), &curve.times) &&
+        accessor_read(gltf, referred(gltf, LIST_ACCESSORS, sampler, "output"), &curve.values);
     size_t value_count = curve.times.count * (spline ? 3 : 1);
     if (sound && curve.values.count % value_count != 0)
-        sound = fail(gltf->job->err, "the file is damaged: an animation's times and values do not match");
+        sound = fail(gltf->job->err,
+                     "the file is damaged: an animation's times and values do not match");
     if (sound) {
         curve.width = curve.values.count / value_count * curve.values.width;
         (spline ? rewrite_spline : rewrite_steps)(&curve);
-        floats_t times = {BUFFER_ITEMS(&curve.new_times, float), BUFFER_COUNT(&curve.new_times, float), 1};
+        floats_t times = {BUFFER_ITEMS(&curve.new_times, float),
+                          BUFFER_COUNT(&curve.new_times, float), 1};
         floats_t values = {BUFFER_ITEMS(&curve.new_values, float),
-                           BUFFER_COUNT(&curve.new_values, float) / curve.values.width, curve.values.width};
+                           BUFFER_COUNT(&curve.new_values, float) / curve.values.width,
+                           curve.values.width};
         put(sampler, "input", cJSON_CreateNumber((double)accessor_add(gltf, times)));
         put(sampler, "output", cJSON_CreateNumber((double)accessor_add(gltf, values)));
         put(sampler, "interpolation", cJSON_CreateString("LINEAR"));
@@ -88,7 +92,8 @@ static bool make_linear(gltf_t *gltf, cJSON *sampler)
     return sound;
 }
 
-/* Assimp keeps the parts of a transform that a clip leaves alone only where the node states them. */
+/* Assimp keeps the parts of a transform that a clip leaves alone only where the node states them.
+ */
 static void state_transform(cJSON *node)
 {
     if (!node || member(node, "matrix"))

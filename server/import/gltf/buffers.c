@@ -21,7 +21,9 @@ bool read_uri(job_t *job, const char *uri, buffer_t *out, failure_t *err)
     }
     const char *text = strchr(uri, ',');
     size_t length = text ? strlen(++text) : 0;
-    int size = text ? EVP_DecodeBlock(buffer_extend(out, length), (const unsigned char *)text, (int)length) : -1;
+    int size =
+        text ? EVP_DecodeBlock(buffer_extend(out, length), (const unsigned char *)text, (int)length)
+             : -1;
     buffer_truncate(out, size < 0 ? 0 : (size_t)size);
     return size >= 0 || fail(err, "embedded data is not valid base64");
 }
@@ -41,7 +43,8 @@ static bool expand(const cJSON *packing, const unsigned char *packed, size_t siz
         if (stride != 2 && stride != 4)
             return false;
         return is_text(packing, "mode", "TRIANGLES")
-                   ? count % 3 == 0 && meshopt_decodeIndexBuffer(out, count, stride, packed, size) == 0
+                   ? count % 3 == 0 &&
+                         meshopt_decodeIndexBuffer(out, count, stride, packed, size) == 0
                    : meshopt_decodeIndexSequence(out, count, stride, packed, size) == 0;
     }
     if (stride == 0 || stride > 256 || stride % 4 ||
@@ -67,10 +70,12 @@ static bool gather_view(gltf_t *gltf, cJSON *view, const buffer_t *buffers, size
     size_t offset = size_of(place, "byteOffset");
     size_t size = size_of(place, "byteLength");
     if (index >= buffer_count || offset + size > buffers[index].size)
-        return fail(err, "its binary data is cut short: buffer %zu needs %zu bytes", index, offset + size);
+        return fail(err, "its binary data is cut short: buffer %zu needs %zu bytes", index,
+                    offset + size);
     size_t expanded = packing ? size_of(packing, "count") * size_of(packing, "byteStride") : size;
     if (expanded > MAX_BINARY_BYTES - gltf->binary.size)
-        return fail(err, "its data passes the limit of %d MB once expanded", MAX_BINARY_BYTES >> 20);
+        return fail(err, "its data passes the limit of %d MB once expanded",
+                    MAX_BINARY_BYTES >> 20);
 
     const char *bytes = buffer_text(&buffers[index]) + offset;
     put(view, "buffer", cJSON_CreateNumber(0));
@@ -78,7 +83,8 @@ static bool gather_view(gltf_t *gltf, cJSON *view, const buffer_t *buffers, size
     put(view, "byteLength", cJSON_CreateNumber((double)expanded));
     if (!packing)
         buffer_append(&gltf->binary, bytes, size);
-    else if (!expand(packing, (const unsigned char *)bytes, size, buffer_extend(&gltf->binary, expanded)))
+    else if (!expand(packing, (const unsigned char *)bytes, size,
+                     buffer_extend(&gltf->binary, expanded)))
         return fail(err, "its " MESHOPT " data is damaged");
     buffer_extend(&gltf->binary, -expanded % 4);
     cJSON_DeleteItemFromObjectCaseSensitive(view, "extensions");
@@ -98,7 +104,8 @@ bool gather_buffers(gltf_t *gltf, const buffer_t *glb_chunk)
             sound = sound && read_uri(gltf->job, uri, &buffers[count], gltf->job->err);
         else if (count == 0)
             buffers[count] = *glb_chunk;
-        if (sound && uri && buffers[count].data && buffers[count].size < size_of(buffer, "byteLength"))
+        if (sound && uri && buffers[count].data &&
+            buffers[count].size < size_of(buffer, "byteLength"))
             sound = fail(gltf->job->err, "\"%.100s\" is cut short: it has %zu bytes of %zu", uri,
                          buffers[count].size, size_of(buffer, "byteLength"));
         count++;

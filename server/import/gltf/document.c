@@ -24,7 +24,9 @@ void index_lists(gltf_t *gltf)
 cJSON *item_at(const gltf_t *gltf, list_t list, double index)
 {
     size_t count = BUFFER_COUNT(&gltf->lists[list], cJSON *);
-    return index >= 0 && index < (double)count ? BUFFER_ITEMS(&gltf->lists[list], cJSON *)[(size_t)index] : NULL;
+    return index >= 0 && index < (double)count
+               ? BUFFER_ITEMS(&gltf->lists[list], cJSON *)[(size_t)index]
+               : NULL;
 }
 
 size_t add_item(gltf_t *gltf, list_t list, cJSON *item)

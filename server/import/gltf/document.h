@@ -79,7 +79,8 @@ bool accessor_read(const gltf_t *gltf, const cJSON *accessor, floats_t *out);
 /* Returns the new accessor's index. */
 size_t accessor_add(gltf_t *gltf, floats_t floats);
 
-/* Points a member at an accessor of plain floats, unless it does already. Colours gain an opacity. */
+/* Points a member at an accessor of plain floats, unless it does already. Colours gain an opacity.
+ */
 bool accessor_make_plain(gltf_t *gltf, cJSON *index, bool color);
 
 bool make_animations_linear(gltf_t *gltf);

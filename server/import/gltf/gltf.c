@@ -9,7 +9,12 @@
 #define DRACO "KHR_draco_mesh_compression"
 #define INSTANCING "EXT_mesh_gpu_instancing"
 
-enum { GLB_MAGIC = 0x46546c67, CHUNK_JSON = 0x4e4f534a, CHUNK_BINARY = 0x004e4942, GLB_HEADER = 12 };
+enum {
+    GLB_MAGIC = 0x46546c67,
+    CHUNK_JSON = 0x4e4f534a,
+    CHUNK_BINARY = 0x004e4942,
+    GLB_HEADER = 12
+};
 
 static const char *const supported[] = {
     DRACO,
@@ -68,7 +73,10 @@ static bool check_extensions(gltf_t *gltf, const char *list, bool required)
         if (i < COUNT_OF(supported))
             continue;
         if (required)
-            return fail(gltf->job->err, "it requires the glTF extension %.100s, which Scenecast lacks; export it without", name);
+            return fail(
+                gltf->job->err,
+                "it requires the glTF extension %.100s, which Scenecast lacks; export it without",
+                name);
         job_warn(gltf->job, "the glTF extension %.100s is not supported, and is left out", name);
     }
     return true;
@@ -79,13 +87,17 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* Draco's accessors have no data until Assimp has decoded them, so they must be usable as they are. */
+/* Draco's accessors have no data until Assimp has decoded them, so they must be usable as they are.
+ */
 static bool check_draco_attribute(gltf_t *gltf, const cJSON *index)
 {
     const cJSON *accessor = item_at(gltf, LIST_ACCESSORS, cJSON_GetNumberValue(index));
-    if (size_of(accessor, "componentType") == COMPONENT_FLOAT || starts_with(index->string, "COLOR_"))
+    if (size_of(accessor, "componentType") == COMPONENT_FLOAT ||
+        starts_with(index->string, "COLOR_"))
         return true;
-    return fail(gltf->job->err, "its %s is quantized inside " DRACO ", which Scenecast cannot read; export it with one or the other",
+    return fail(gltf->job->err,
+                "its %s is quantized inside " DRACO
+                ", which Scenecast cannot read; export it with one or the other",
                 index->string);
 }
 
@@ -98,10 +110,12 @@ static bool make_attributes_plain(gltf_t *gltf, cJSON *attributes, const cJSON *
         bool packed = member(member(draco, "attributes"), name);
         bool sound = true;
         if (starts_with(name, "JOINTS_"))
-            sound = accessor_check(gltf, item_at(gltf, LIST_ACCESSORS, cJSON_GetNumberValue(index)));
+            sound =
+                accessor_check(gltf, item_at(gltf, LIST_ACCESSORS, cJSON_GetNumberValue(index)));
         else if (color || starts_with(name, "POSITION") || starts_with(name, "NORMAL") ||
                  starts_with(name, "TEXCOORD_") || starts_with(name, "WEIGHTS_"))
-            sound = packed ? check_draco_attribute(gltf, index) : accessor_make_plain(gltf, index, color);
+            sound = packed ? check_draco_attribute(gltf, index)
+                           : accessor_make_plain(gltf, index, color);
         else if (!packed) /* such as tangents, which the shader derives */
             cJSON_Delete(cJSON_DetachItemViaPointer(attributes, index));
         if (!sound)
@@ -117,7 +131,8 @@ static bool make_meshes_plain(gltf_t *gltf)
     cJSON *target;
     cJSON_ArrayForEach (mesh, member(gltf->root, "meshes")) {
         cJSON_ArrayForEach (primitive, member(mesh, "primitives")) {
-            if (!make_attributes_plain(gltf, member(primitive, "attributes"), extension(primitive, DRACO)) ||
+            if (!make_attributes_plain(gltf, member(primitive, "attributes"),
+                                       extension(primitive, DRACO)) ||
                 (member(primitive, "indices") &&
                  !accessor_check(gltf, referred(gltf, LIST_ACCESSORS, primitive, "indices"))))
                 return false;
@@ -132,20 +147,25 @@ static bool make_meshes_plain(gltf_t *gltf)
 
 static bool expand_instances(gltf_t *gltf, cJSON *node)
 {
-    static const char *const parts[][2] = {{"TRANSLATION", "translation"}, {"ROTATION", "rotation"}, {"SCALE", "scale"}};
+    static const char *const parts[][2] = {
+        {"TRANSLATION", "translation"}, {"ROTATION", "rotation"}, {"SCALE", "scale"}};
     const cJSON *attributes = member(extension(node, INSTANCING), "attributes");
     if (!attributes || !member(node, "mesh"))
         return true;
-    size_t count = size_of(item_at(gltf, LIST_ACCESSORS, cJSON_GetNumberValue(attributes->child)), "count");
+    size_t count =
+        size_of(item_at(gltf, LIST_ACCESSORS, cJSON_GetNumberValue(attributes->child)), "count");
     size_t first = BUFFER_COUNT(&gltf->lists[LIST_NODES], cJSON *);
     if (first + count > SCENE_MAX_NODES)
-        return fail(gltf->job->err, "with its instances it passes the limit of %d nodes", SCENE_MAX_NODES);
+        return fail(gltf->job->err, "with its instances it passes the limit of %d nodes",
+                    SCENE_MAX_NODES);
 
-    cJSON *children = member(node, "children") ? member(node, "children") : cJSON_AddArrayToObject(node, "children");
+    cJSON *children = member(node, "children") ? member(node, "children")
+                                               : cJSON_AddArrayToObject(node, "children");
     for (size_t i = 0; i < count; i++) {
         cJSON *instance = cJSON_CreateObject();
         cJSON_AddNumberToObject(instance, "mesh", number_or(node, "mesh", 0));
-        cJSON_AddItemToArray(children, cJSON_CreateNumber((double)add_item(gltf, LIST_NODES, instance)));
+        cJSON_AddItemToArray(children,
+                             cJSON_CreateNumber((double)add_item(gltf, LIST_NODES, instance)));
     }
     cJSON_DeleteItemFromObjectCaseSensitive(node, "mesh");
 
@@ -153,7 +173,8 @@ static bool expand_instances(gltf_t *gltf, cJSON *node)
     for (size_t part = 0; sound && part < COUNT_OF(parts); part++) {
         floats_t floats = {0};
         if (member(attributes, parts[part][0]))
-            sound = accessor_read(gltf, referred(gltf, LIST_ACCESSORS, attributes, parts[part][0]), &floats);
+            sound = accessor_read(gltf, referred(gltf, LIST_ACCESSORS, attributes, parts[part][0]),
+                                  &floats);
         for (size_t i = 0; sound && i < count && i < floats.count; i++)
             put(item_at(gltf, LIST_NODES, (double)(first + i)), parts[part][1],
                 cJSON_CreateFloatArray(floats.values + i * floats.width, (int)floats.width));
@@ -191,20 +212,24 @@ static bool make_nodes_plain(gltf_t *gltf)
 const char *gltf_node_name(const gltf_t *gltf, const char *renamed)
 {
     size_t index = renamed[0] == '#' ? strtoul(renamed + 1, NULL, 10) : SIZE_MAX;
-    return index < BUFFER_COUNT(&gltf->node_names, char *) ? BUFFER_ITEMS(&gltf->node_names, char *)[index] : "";
+    return index < BUFFER_COUNT(&gltf->node_names, char *)
+               ? BUFFER_ITEMS(&gltf->node_names, char *)[index]
+               : "";
 }
 
-/* The document that Assimp sees: geometry, nodes and animation, with materials that are only names. */
+/* The document that Assimp sees: geometry, nodes and animation, with materials that are only names.
+ */
 static char *print_for_assimp(const gltf_t *gltf)
 {
-    static const char *const kept[] = {"asset",  "scene",       "scenes", "nodes",     "meshes",
+    static const char *const kept[] = {"asset",     "scene",       "scenes", "nodes",     "meshes",
                                        "accessors", "bufferViews", "skins",  "animations"};
     cJSON *plain = cJSON_CreateObject();
     for (size_t i = 0; i < COUNT_OF(kept); i++) {
         if (member(gltf->root, kept[i]))
             cJSON_AddItemReferenceToObject(plain, kept[i], member(gltf->root, kept[i]));
     }
-    cJSON_AddItemToArray(cJSON_AddArrayToObject(plain, "extensionsUsed"), cJSON_CreateString(DRACO));
+    cJSON_AddItemToArray(cJSON_AddArrayToObject(plain, "extensionsUsed"),
+                         cJSON_CreateString(DRACO));
     cJSON *buffer = cJSON_CreateObject();
     cJSON_AddNumberToObject(buffer, "byteLength", (double)gltf->binary.size);
     cJSON_AddItemToArray(cJSON_AddArrayToObject(plain, "buffers"), buffer);
@@ -225,7 +250,8 @@ static void write_glb(const gltf_t *gltf, buffer_t *out)
     size_t padding = -strlen(json) % 4;
     uint32_t json_size = (uint32_t)(strlen(json) + padding);
     uint32_t binary_size = (uint32_t)gltf->binary.size;
-    const uint32_t head[] = {GLB_MAGIC, 2, GLB_HEADER + 16 + json_size + binary_size, json_size, CHUNK_JSON};
+    const uint32_t head[] = {GLB_MAGIC, 2, GLB_HEADER + 16 + json_size + binary_size, json_size,
+                             CHUNK_JSON};
     buffer_truncate(out, 0);
     buffer_append(out, head, sizeof head);
     buffer_append_text(out, json);

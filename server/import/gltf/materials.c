@@ -28,7 +28,8 @@ static uv_use_t read_uv_use(const cJSON *info)
     float cosine = cosf((float)number_or(transform, "rotation", 0));
     return (uv_use_t){
         (int)(size_of(member(transform, "texCoord") ? transform : info, "texCoord") & 0xff),
-        {{cosine * scale[0], sine * scale[1], offset[0]}, {-sine * scale[0], cosine * scale[1], offset[1]}},
+        {{cosine * scale[0], sine * scale[1], offset[0]},
+         {-sine * scale[0], cosine * scale[1], offset[1]}},
     };
 }
 
@@ -44,9 +45,11 @@ static void read_map(const gltf_t *gltf, const cJSON *info, map_t map, gltf_mate
     const cJSON *webp = extension(texture, "EXT_texture_webp");
     const cJSON *source = webp ? webp : texture;
     const cJSON *sampler = referred(gltf, LIST_SAMPLERS, texture, "sampler");
-    out->images[map] = referred(gltf, LIST_IMAGES, source, "source") ? (int)size_of(source, "source") : -1;
+    out->images[map] =
+        referred(gltf, LIST_IMAGES, source, "source") ? (int)size_of(source, "source") : -1;
     if (info && out->images[map] < 0)
-        job_warn(gltf->job, "a texture of the material \"%s\" has no image that can be read", out->name);
+        job_warn(gltf->job, "a texture of the material \"%s\" has no image that can be read",
+                 out->name);
     out->uvs[map] = read_uv_use(info);
     out->material.maps[map] = (map_use_t){
         .wrap = {read_wrap(sampler, "wrapS"), read_wrap(sampler, "wrapT")},
@@ -59,7 +62,8 @@ static void read_base(const gltf_t *gltf, const cJSON *source, gltf_material_t *
     const cJSON *metal = member(source, "pbrMetallicRoughness");
     const cJSON *glossy = extension(source, "KHR_materials_pbrSpecularGlossiness");
     if (glossy) {
-        job_warn(gltf->job, "KHR_materials_pbrSpecularGlossiness is shown without its specular colour");
+        job_warn(gltf->job,
+                 "KHR_materials_pbrSpecularGlossiness is shown without its specular colour");
         read_numbers(glossy, "diffuseFactor", out->color, 4);
         out->material.roughness = (float)fmax(1 - number_or(glossy, "glossinessFactor", 1), 0.4);
     } else {
@@ -67,13 +71,15 @@ static void read_base(const gltf_t *gltf, const cJSON *source, gltf_material_t *
         out->material.metal = (float)number_or(metal, "metallicFactor", 1);
         out->material.roughness = (float)number_or(metal, "roughnessFactor", 1);
     }
-    read_map(gltf, glossy ? member(glossy, "diffuseTexture") : member(metal, "baseColorTexture"), MAP_COLOR, out);
+    read_map(gltf, glossy ? member(glossy, "diffuseTexture") : member(metal, "baseColorTexture"),
+             MAP_COLOR, out);
     read_map(gltf, glossy ? NULL : member(metal, "metallicRoughnessTexture"), MAP_METAL, out);
 }
 
 bool gltf_material(const gltf_t *gltf, const char *renamed, gltf_material_t *out)
 {
-    const cJSON *source = renamed[0] == '#' ? item_at(gltf, LIST_MATERIALS, strtod(renamed + 1, NULL)) : NULL;
+    const cJSON *source =
+        renamed[0] == '#' ? item_at(gltf, LIST_MATERIALS, strtod(renamed + 1, NULL)) : NULL;
     if (!source)
         return false;
     const char *name = cJSON_GetStringValue(member(source, "name"));
@@ -86,7 +92,8 @@ bool gltf_material(const gltf_t *gltf, const char *renamed, gltf_material_t *out
 
     read_numbers(source, "emissiveFactor", material->emission, 3);
     for (int i = 0; i < 3; i++)
-        material->emission[i] *= (float)number_or(extension(source, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
+        material->emission[i] *= (float)number_or(
+            extension(source, "KHR_materials_emissive_strength"), "emissiveStrength", 1);
     const char *mode = cJSON_GetStringValue(member(source, "alphaMode"));
     if (mode && strcmp(mode, "OPAQUE") != 0)
         material->alpha = strcmp(mode, "MASK") == 0 ? ALPHA_MASK : ALPHA_BLEND;

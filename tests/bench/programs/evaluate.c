@@ -16,7 +16,7 @@ static show_t *time_compile(const char *path)
 {
     failure_t why;
     double start_s = monotonic_s();
-    show_t *show = show_load(path, NULL, &why);
+    show_t *show = show_load((show_source_t){path}, NULL, &why);
     if (!show)
         errx(EXIT_FAILURE, "%s", why.message);
     printf("{\"compile\":%.7f}\n", monotonic_s() - start_s);

@@ -1,6 +1,6 @@
 /* The kinds of model file, by extension. */
-#ifndef SERVER_FILES_MODEL_FORMAT_H
-#define SERVER_FILES_MODEL_FORMAT_H
+#ifndef COMMON_MODEL_FORMAT_H
+#define COMMON_MODEL_FORMAT_H
 
 #include <string.h>
 #include <strings.h>
@@ -16,6 +16,8 @@ typedef enum {
     FORMAT_3MF,
     FORMAT_NONE,
 } model_format_t;
+
+enum { MODEL_MAX_FILE_BYTES = 512 << 20 };
 
 #define MODEL_EXTENSIONS ".glb, .gltf, .obj, .stl, .ply, .dae, .fbx or .3mf"
 
