@@ -79,7 +79,8 @@ $(BUILD)/glad/src/gl.c:
 WEB := $(filter-out common/host/% common/base/json_cjson.c,$(COMMON)) $(CORE) $(RENDER) \
 	$(call sources,client/web) $(BUILD)/shaders.c
 WEB_SCRIPTS := $(wildcard client/web/*.js)
-PAGE := $(addprefix $(BUILD)/page/,index.html page.css main.js viewer.wasm console.css console.js)
+PAGE := $(addprefix $(BUILD)/page/,index.html page.css main.js viewer.wasm console.css console.js \
+	join.html lost.html join.css)
 EMCC := NODE_PATH=/usr/share/nodejs emcc
 WEB_OPTIMISE := -Os
 ESBUILD := esbuild --log-level=warning --minify --charset=utf8
@@ -118,6 +119,10 @@ $(BUILD)/page/viewer.wasm: $(BUILD)/web/viewer.wasm
 
 $(BUILD)/page/%.html: client/web/%.html
 	@install -D -m 644 $< $@
+
+# The same form, saying that the code was wrong.
+$(BUILD)/page/lost.html: $(BUILD)/page/join.html
+	@sed 's/ hidden>/>/' $< >$@
 
 $(BUILD)/page/%.gz: $(BUILD)/page/%
 	@gzip -9 -n <$< >$@

@@ -1,5 +1,7 @@
 #include "client/core/connection.h"
 
+#include <string.h>
+
 #include "common/base/json_writer.h"
 #include "common/base/maths.h"
 #include "common/state/protocol.h"
@@ -8,6 +10,7 @@
 #define LONGEST_RETRY_S 1.0
 #define CONNECT_TIMEOUT_S 8.0
 #define SILENCE_TIMEOUT_S 4.0
+#define WAKING_TIMEOUT_S 1.5
 #define PROBE_INTERVAL_S 5.0
 /* Probes in a burst are spread out, so that they do not all meet the same passing delay. */
 #define BURST_INTERVAL_S 0.004
@@ -23,19 +26,14 @@ void connection_init(connection_t *connection, const host_t *host, const char *k
         .due_s = -INFINITY,
         .probe_sent_s = NAN,
     };
-    buffer_t *hello = &connection->hello;
-    json_begin_message(hello, "hello");
-    json_put_number(hello, "protocol", PROTOCOL_VERSION);
+    connection->display = display;
     if (key)
-        json_put_string(hello, "key", key);
-    if (display)
-        json_put_bool(hello, "display", true);
-    json_end_object(hello);
+        memcpy(connection->key, key, strnlen(key, CONNECTION_MAX_KEY - 1));
 }
 
-void connection_free(connection_t *connection)
+void connection_pair(connection_t *connection, const char *token)
 {
-    buffer_free(&connection->hello);
+    memcpy(connection->pairing_token, token, strnlen(token, CONNECTION_MAX_KEY - 1));
 }
 
 static double jittered(connection_t *connection, double interval_s)
@@ -59,7 +57,18 @@ static void probe(connection_t *connection, double now_s)
 void connection_opened(connection_t *connection, double now_s)
 {
     connection->phase = LINK_GREETING;
-    connection_send(connection, &connection->hello);
+    buffer_t hello = {0};
+    json_begin_message(&hello, "hello");
+    json_put_number(&hello, "protocol", PROTOCOL_VERSION);
+    if (connection->key[0])
+        json_put_string(&hello, "key", connection->key);
+    else if (connection->pairing_token[0])
+        json_put_string(&hello, "pair", connection->pairing_token);
+    if (connection->display)
+        json_put_bool(&hello, "display", true);
+    json_end_object(&hello);
+    connection_send(connection, &hello);
+    buffer_free(&hello);
     probe(connection, now_s);
 }
 
@@ -79,6 +88,11 @@ static void welcome(connection_t *connection, const json_t *message)
     server_clock_doubt(&connection->clock);
     connection->epoch = epoch;
     connection->presenter = json_is_text(json_get(message, "role"), "presenter");
+    double id = json_number(json_get(message, "id"));
+    connection->id = id >= 1 && id <= UINT32_MAX ? (uint32_t)id : 0;
+    connection->pairing_token[0] = '\0';
+    if (json_get(message, "key"))
+        json_copy_text(json_get(message, "key"), connection->key, sizeof connection->key);
     connection->phase = LINK_UP;
     connection->retry_s = FIRST_RETRY_S;
 }
@@ -106,8 +120,10 @@ void connection_receive(connection_t *connection, const json_t *message, double 
 void connection_wake(connection_t *connection, double now_s)
 {
     server_clock_doubt(&connection->clock);
-    if (connection->phase != LINK_CONNECTING && isnan(connection->probe_sent_s))
-        connection->due_s = now_s;
+    if (connection->phase == LINK_UP && isnan(connection->probe_sent_s))
+        probe(connection, now_s);
+    /* A socket that died in a locked phone still looks open, and its owner is waiting. */
+    connection->due_s = connection->phase == LINK_WAITING ? now_s : now_s + WAKING_TIMEOUT_S;
 }
 
 double connection_tick(connection_t *connection, double now_s)

@@ -9,6 +9,8 @@
 #include "common/base/buffer.h"
 #include "common/base/json.h"
 
+enum { CONNECTION_MAX_KEY = 64 };
+
 typedef enum { LINK_WAITING, LINK_CONNECTING, LINK_GREETING, LINK_UP } link_phase_t;
 
 typedef struct {
@@ -16,9 +18,12 @@ typedef struct {
     server_clock_t clock;
     double epoch; /* of the server whose clock that is */
     bool presenter;
+    uint32_t id;
+    char key[CONNECTION_MAX_KEY]; /* given, or earned by pairing */
 
     const host_t *host;
-    buffer_t hello;
+    char pairing_token[CONNECTION_MAX_KEY];
+    bool display;
     uint64_t random;
     double retry_s;
     double due_s;        /* of the next attempt, the next probe, or giving up */
@@ -28,7 +33,9 @@ typedef struct {
 /* `key` may be NULL. `seed` spreads a hall's retries and probes apart. */
 void connection_init(connection_t *connection, const host_t *host, const char *key, bool display,
                      uint64_t seed);
-void connection_free(connection_t *connection);
+
+/* Offers a pairing code, in place of a key, on the next hello. */
+void connection_pair(connection_t *connection, const char *token);
 
 void connection_opened(connection_t *connection, double now_s);
 void connection_closed(connection_t *connection, double now_s);

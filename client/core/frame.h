@@ -10,6 +10,7 @@ typedef struct {
     const pose_t *pose;
     const holding_t *const *assets; /* the scene's, in order, each in the detail to draw */
     camera_t camera;
+    bool blank; /* show nothing but black */
     double values[CHANNEL_MAX];
     uint32_t scene_serial;  /* changes with the scene */
     uint32_t assets_serial; /* changes when an asset gains detail */

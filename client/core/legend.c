@@ -84,6 +84,39 @@ void legend_write_help(const scene_t *scene, buffer_t *out)
     }
 }
 
+void legend_write_shortcuts(const scene_t *scene, buffer_t *out)
+{
+    static const char *const lines[][2] = {
+        {"PageDown", "PgDn, PgUp\tNext cue, previous cue\n"},
+        {"KeyJ", "J, B, P\tJoin code, blank, pair a phone\n"},
+        {"KeyL", "Click, L\tHighlight, laser\n"},
+        {"Space", "Space\tPause\n"},
+        {"BracketLeft", "[ ]  - =  R  Home\tStep, speed, reverse, restart\n"},
+        {"KeyC", "C, Backspace\tCall everyone back, undo a student\n"},
+    };
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        input_t key = {.kind = INPUT_KEY};
+        memcpy(key.name, lines[i][0], strlen(lines[i][0]) + 1);
+        if (input_find_binding(scene, &key) == SCENE_NONE)
+            buffer_append_text(out, lines[i][1]);
+    }
+}
+
+static void write_keys(const scene_t *scene, buffer_t *out)
+{
+    json_begin_array(out, "keys");
+    for (const binding_t *at = scene->bindings; at < scene->bindings + scene->binding_count; at++) {
+        if (at->trigger != TRIGGER_KEY)
+            continue;
+        json_begin_object(out, NULL);
+        json_put_string(out, "code", scene_text(scene, at->name));
+        json_put_string(out, "cap", key_cap(scene_text(scene, at->name)));
+        json_put_string(out, "label", scene_text(scene, at->label));
+        json_end_object(out);
+    }
+    json_end_array(out);
+}
+
 void legend_write_widgets(const scene_t *scene, buffer_t *out)
 {
     json_put_string(out, "title", scene_text(scene, scene->header->title));
@@ -105,6 +138,7 @@ void legend_write_widgets(const scene_t *scene, buffer_t *out)
     }
     json_end_array(out);
 
+    write_keys(scene, out);
     json_begin_array(out, "buttons");
     for (uint32_t i = 0; i < scene->binding_count; i++) {
         if (scene->bindings[i].trigger == TRIGGER_BUTTON)

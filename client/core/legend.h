@@ -8,7 +8,10 @@
 /* Appends one line for each control: what to do, a tab, and what it does. */
 void legend_write_help(const scene_t *scene, buffer_t *out);
 
-/* Adds the members "title", "params" and "buttons" to an open JSON object. */
+/* Appends lines for the presenter's own keys, apart from those that the scene has taken. */
+void legend_write_shortcuts(const scene_t *scene, buffer_t *out);
+
+/* Adds the members "title", "params", "buttons" and "keys" to an open JSON object. */
 void legend_write_widgets(const scene_t *scene, buffer_t *out);
 
 #endif

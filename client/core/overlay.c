@@ -34,10 +34,12 @@ static const char *help_text(viewer_t *viewer)
 {
     buffer_t *text = &viewer->scratch;
     buffer_truncate(text, 0);
-    if (viewer->connection.presenter)
+    if (viewer->connection.presenter || viewer_is_driving(viewer))
         legend_write_help(viewer->shown->scene, text);
     else
-        buffer_append_text(text, "Watching\tThe presenter has the controls\n");
+        buffer_append_text(text, "Drag, wheel\tLook around by yourself\nEsc\tBack to the presenter\n");
+    if (viewer->connection.presenter)
+        legend_write_shortcuts(viewer->shown->scene, text);
     if (viewer->connection.presenter && viewer->lesson_keys)
         buffer_append_text(text, "Ctrl+1…9\tSwitch lesson\n");
     buffer_append_text(text, "F11\tFull screen\n?\tClose this list");
@@ -76,7 +78,60 @@ static const char *hint_text(viewer_t *viewer, bool projected, double now_s)
     if (viewer->shown && now_s > viewer->loading_s + UNREMARKED_GAP_S)
         progress = viewer->coming ? progress_text(viewer, viewer->coming, "Loading… ")
                                   : progress_text(viewer, viewer->shown, "Loading full detail… ");
-    return progress[0] || projected ? progress : toast_text(&viewer->hint, now_s);
+    if (progress[0] || projected || viewer_card(viewer, now_s))
+        return progress;
+    if (toast_text(&viewer->hint, now_s)[0] || !viewer->shown)
+        return toast_text(&viewer->hint, now_s);
+    if (!viewer->connection.presenter)
+        return "";
+    if (viewer->shown->lecture.blank)
+        return "The screens are blank.";
+    return viewer->laser.in_hand ? "Laser: drag to point." : "";
+}
+
+static const char *driver_text(viewer_t *viewer)
+{
+    const lecture_t *lecture = &viewer->shown->lecture;
+    if (viewer_is_driving(viewer))
+        return "You are driving";
+    if (!lecture->driver || lecture->blank)
+        return "";
+    buffer_truncate(&viewer->scratch, 0);
+    buffer_append_text(&viewer->scratch, lecture->driver_name[0] ? lecture->driver_name : "A student");
+    buffer_append_text(&viewer->scratch, " is driving");
+    return viewer->scratch.data;
+}
+
+const card_t *viewer_card(const viewer_t *viewer, double now_s)
+{
+    if (now_s < viewer->pairing_until_s)
+        return &viewer->pairing;
+    return viewer->shown && viewer->shown->lecture.inviting ? &viewer->shown->invitation : NULL;
+}
+
+/* The host to type, the code in two halves, and the head count. */
+static const char *card_text(viewer_t *viewer, double now_s)
+{
+    enum { HALF_CODE = 4, CODE_AND_SLASHES = 2 * HALF_CODE + 2 };
+    const card_t *card = viewer_card(viewer, now_s);
+    if (card == &viewer->pairing)
+        return "Scan with your own phone\nto make it a remote.\nGood once, for two minutes.\nKeep it off the projector.";
+    const char *host = card ? card->link + (strncmp(card->link, "http://", 7) == 0 ? 7 : 0) : "";
+    if (strlen(host) <= CODE_AND_SLASHES)
+        return "";
+    const char *code = host + strlen(host) - CODE_AND_SLASHES + 1;
+    buffer_t *text = &viewer->scratch;
+    buffer_truncate(text, 0);
+    buffer_append_text(text, "Scan, or go to\n");
+    buffer_append(text, host, (size_t)(code - 1 - host));
+    buffer_append_text(text, "\nand enter\n");
+    buffer_append(text, code, HALF_CODE);
+    buffer_append_text(text, "-");
+    buffer_append(text, code + HALF_CODE, HALF_CODE);
+    buffer_append_text(text, "\n\n");
+    buffer_append_number(text, viewer->shown->heads >= 0 && viewer->shown->heads < 1e9 ? viewer->shown->heads : 0, 9);
+    buffer_append_text(text, " joined");
+    return text->data;
 }
 
 const char *viewer_text(viewer_t *viewer, slot_t slot, bool projected, double now_s)
@@ -86,7 +141,13 @@ const char *viewer_text(viewer_t *viewer, slot_t slot, bool projected, double no
     case SLOT_CENTRE:
         return centre_text(viewer);
     case SLOT_TOP:
-        return lost && now_s > viewer->lost_s + UNREMARKED_GAP_S ? "Reconnecting…" : "";
+        if (lost)
+            return now_s > viewer->lost_s + UNREMARKED_GAP_S ? "Reconnecting…" : "";
+        return viewer->shown ? driver_text(viewer) : "";
+    case SLOT_CAPTION:
+        return viewer->shown && !viewer->shown->lecture.blank && !viewer_card(viewer, now_s) ? viewer->shown->lecture.caption : "";
+    case SLOT_CARD:
+        return card_text(viewer, now_s);
     case SLOT_NOTICE:
         if (projected || lost)
             return "";

@@ -77,6 +77,7 @@ const frame_t *viewer_frame(viewer_t *viewer, double now_s)
     bool upgraded = stage_upgrade(stage, &viewer->library);
     frame->assets_serial += upgraded;
     bool scene_moved = stage->pose_stale || upgraded;
+    bool roaming = viewer->roaming.on || now_s < viewer->roaming.back_by_s;
     bool camera_moved = false;
     for (uint32_t i = 0; i < stage->scene->channel_count; i++) {
         bool of_camera = i >= CHANNEL_THETA && i < CHANNEL_FIRST_PARAM;
@@ -91,9 +92,15 @@ const frame_t *viewer_frame(viewer_t *viewer, double now_s)
         frame->pose = &stage->pose;
         frame->pose_serial++;
     }
-    if (scene_moved || camera_moved) {
-        frame->camera = camera_evaluate(&stage->pose.registers, values);
-        frame->serial++;
+    if (scene_moved || camera_moved || roaming || viewer->roamed) {
+        camera_t shared = camera_evaluate(&stage->pose.registers, values);
+        camera_t camera = roaming_camera(&viewer->roaming, stage->scene, &shared, values, now_s);
+        /* While the screens are blank, nothing that moves behind them needs drawing. */
+        bool hidden = stage->lecture.blank && frame->blank;
+        frame->serial += !hidden && (scene_moved || !camera_equals(&camera, &frame->camera));
+        frame->camera = camera;
+        frame->blank = stage->lecture.blank;
     }
+    viewer->roamed = roaming;
     return frame;
 }

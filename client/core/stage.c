@@ -9,20 +9,13 @@
 /* What comes so soon that a lighter version before it would only flicker. */
 enum { QUICK_BYTES = 2000000 };
 
-static void copy_field(const json_t *message, const char *key, char *out, size_t size)
-{
-    const char *text = json_string(json_get(message, key));
-    if (text && strlen(text) < size)
-        memcpy(out, text, strlen(text) + 1);
-}
-
 stage_t *stage_create(const json_t *state, double epoch, appetite_t appetite)
 {
     stage_t *stage = memory_alloc(1, sizeof *stage);
     stage->epoch = epoch;
     stage->appetite = appetite;
-    copy_field(state, "name", stage->name, sizeof stage->name);
-    copy_field(state, "scene", stage->asset, sizeof stage->asset);
+    json_copy_text(json_get(state, "name"), stage->name, sizeof stage->name);
+    json_copy_text(json_get(state, "scene"), stage->asset, sizeof stage->asset);
     return stage;
 }
 
@@ -51,6 +44,16 @@ void stage_receive(stage_t *stage, const json_t *message)
 
     double lead_s = json_number(json_get(message, "lead"));
     stage->lead_s = lead_s > 0 ? maths_min(lead_s, 1) : 0;
+    lecture_t lecture;
+    lecture_read(message, &lecture);
+    bool reselected = strcmp(lecture.selected, stage->lecture.selected) != 0;
+    stage->pose_stale |= reselected || lecture.blank != stage->lecture.blank;
+    stage->lecture = lecture;
+    if (reselected && stage->scene)
+        stage->pose.highlight = scene_find_id(stage->scene, lecture.selected);
+    card_read(message, &stage->invitation);
+    stage->heads = json_number(json_get(message, "heads"));
+
     parents_t parents = {0};
     parents_read(message, &parents);
     if (!parents_equal(&parents, &stage->parents)) {
@@ -73,6 +76,7 @@ static void load(stage_t *stage, const buffer_t *bytes)
         stage->appetite = APPETITE_FULL;
     pose_init(&stage->pose, scene);
     parents_apply(&stage->parents, &stage->pose);
+    stage->pose.highlight = scene_find_id(scene, stage->lecture.selected);
     stage->pose_stale = true;
 
     const instruction_t *code = scene->code + scene->header->shared.first;

@@ -6,6 +6,7 @@
 #include "client/core/library.h"
 #include "client/core/server_clock.h"
 #include "client/core/timeline.h"
+#include "common/state/lecture.h"
 #include "common/state/parents.h"
 
 /* How much of a scene's models and pictures to fetch. */
@@ -23,6 +24,9 @@ typedef struct {
     double lead_s;
     timeline_t timeline;
     parents_t parents;
+    lecture_t lecture;
+    card_t invitation;
+    double heads;
 
     scene_t *scene; /* NULL until it has been fetched */
     bool unreadable;

@@ -7,7 +7,8 @@
 
 static void record(timeline_t *timeline, uint32_t channel)
 {
-    const course_t *course = &timeline->latest.courses[channel];
+    course_t *course = &timeline->latest.courses[channel];
+    course->remainder = timeline->calm ? 0 : course->remainder;
     course_t *courses = timeline->courses[channel];
     uint8_t count = timeline->counts[channel];
     while (count > 0 && courses[count - 1].at_s >= course->at_s)
@@ -57,7 +58,7 @@ static double value_at(const timeline_t *timeline, const scene_t *scene, uint32_
         course++;
     /* Before the oldest course that we know, its beginning is the best guess. */
     double value = channel_limit(
-        channel, at_s < course->at_s ? course->value : course_value(course, at_s, scene_time));
+        channel, at_s < course->at_s ? course_value(course, course->at_s, course->anchor) : course_value(course, at_s, scene_time));
 
     const course_t *next = course + 1;
     if (next < end && state_can_glide(index, value, next->value)) {

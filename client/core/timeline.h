@@ -11,6 +11,7 @@ enum { TIMELINE_DEPTH = 8 };
 
 /* Plain data. All zeroes is empty. */
 typedef struct {
+    bool calm; /* a cue cuts, where it would ease: for someone who asks for less motion */
     state_t latest;
     course_t courses[CHANNEL_MAX][TIMELINE_DEPTH]; /* oldest first */
     uint8_t counts[CHANNEL_MAX];

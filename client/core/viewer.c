@@ -1,4 +1,4 @@
-/* What happens to a viewer: messages, downloads and input. */
+/* What happens to a viewer: messages and downloads. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,12 +16,16 @@ viewer_t *viewer_create(const host_t *host, const viewer_options_t *options)
     viewer->lesson_keys = options->lesson_keys;
     connection_init(&viewer->connection, &viewer->host, options->key, options->display,
                     options->seed);
+    if (options->pairing_token)
+        connection_pair(&viewer->connection, options->pairing_token);
+    viewer->calm = options->calm;
+    viewer->aspect = 1;
     return viewer;
 }
 
 void viewer_destroy(viewer_t *viewer)
 {
-    connection_free(&viewer->connection);
+    buffer_free(&viewer->marks);
     library_free(&viewer->library);
     stage_destroy(viewer->shown);
     stage_destroy(viewer->coming);
@@ -46,6 +50,19 @@ bool viewer_is_presenter(const viewer_t *viewer)
     return viewer->connection.presenter;
 }
 
+const char *viewer_key(const viewer_t *viewer)
+{
+    return viewer->connection.presenter ? viewer->connection.key : "";
+}
+
+void viewer_set_screen(viewer_t *viewer, double aspect, bool projected)
+{
+    viewer->aspect = aspect;
+    viewer->projected = projected;
+    if (projected)
+        roaming_stop(&viewer->roaming, true, 0);
+}
+
 bool viewer_has_failed(const viewer_t *viewer)
 {
     return viewer->coming && viewer->coming->unreadable;
@@ -64,6 +81,15 @@ static void forget_other_assets(viewer_t *viewer)
     library_end_sweep(&viewer->library);
 }
 
+static void tell_watching(viewer_t *viewer)
+{
+    json_begin_message(&viewer->scratch, "watch");
+    json_put_bool(&viewer->scratch, "on", !viewer->hidden);
+    json_end_object(&viewer->scratch);
+    if (viewer->connection.phase == LINK_UP)
+        connection_send(&viewer->connection, &viewer->scratch);
+}
+
 static void show_if_ready(viewer_t *viewer, double now_s)
 {
     if (!viewer->coming || !stage_prepare(viewer->coming, &viewer->library) ||
@@ -71,6 +97,8 @@ static void show_if_ready(viewer_t *viewer, double now_s)
         return;
     if (!viewer->shown && viewer->connection.presenter)
         toast_show(&viewer->hint, "You are presenting. Press ? for the controls.", now_s);
+    if (!viewer->shown || strcmp(viewer->shown->name, viewer->coming->name) != 0)
+        roaming_stop(&viewer->roaming, true, now_s);
     stage_destroy(viewer->shown);
     viewer->shown = viewer->coming;
     viewer->shown->clock = viewer->connection.clock;
@@ -111,6 +139,7 @@ double viewer_tick(viewer_t *viewer, double now_s)
     double wait_s =
         predictor_flush(&viewer->predictor, &viewer->connection, viewer_server_time(viewer, now_s));
     show_if_ready(viewer, now_s);
+    due_s = maths_min(due_s, pointing_tick(viewer, now_s));
     return maths_min(maths_min(due_s, now_s + wait_s), library_tick(&viewer->library, now_s));
 }
 
@@ -125,9 +154,19 @@ void viewer_closed(viewer_t *viewer, double now_s)
     fall_out_of_step(viewer, now_s);
 }
 
+void viewer_sleep(viewer_t *viewer, double now_s)
+{
+    viewer_input(viewer, &(input_t){.kind = INPUT_BLUR}, now_s);
+    viewer->hidden = viewer->dozing = true;
+    tell_watching(viewer);
+}
+
 void viewer_wake(viewer_t *viewer, double now_s)
 {
+    viewer->hidden = false;
     connection_wake(&viewer->connection, now_s);
+    if (viewer->dozing)
+        tell_watching(viewer);
 }
 
 void viewer_fetching(viewer_t *viewer, const char *asset, size_t received)
@@ -163,6 +202,7 @@ static void choose_stage(viewer_t *viewer, const json_t *state, double now_s)
         return;
     }
     viewer->coming = stage_create(state, epoch, viewer->appetite);
+    viewer->coming->timeline.calm = viewer->calm;
     viewer->loading_s = now_s;
     /* A press on its way will land in the new scene, and no release is sent while that loads. */
     if (predictor_is_busy(&viewer->predictor))
@@ -170,28 +210,64 @@ static void choose_stage(viewer_t *viewer, const json_t *state, double now_s)
                       viewer_server_time(viewer, now_s));
 }
 
+/* What the lecture's last change means for this viewer. */
+static void heed(viewer_t *viewer, uint32_t old_recalls, bool was_driving, double now_s)
+{
+    const lecture_t *lecture = &viewer->shown->lecture;
+    bool driving = viewer_is_driving(viewer);
+    if (lecture->locked || lecture->recalls != old_recalls || driving)
+        viewer_follow(viewer, now_s);
+    viewer->hand_up &= !driving;
+    if (was_driving && !driving) {
+        /* The finger that is still down must not wander off on a private look around. */
+        predictor_reset(&viewer->predictor);
+        viewer->gesture = (gesture_t){0};
+        toast_show(&viewer->hint, "The presenter has taken control back.", now_s);
+    }
+}
+
 static void receive_courses(viewer_t *viewer, const json_t *message, double now_s)
 {
-    if (json_is_text(json_get(message, "type"), "state"))
+    if (json_is_text(json_get(message, "type"), "state")) {
+        bool first_on_socket = !viewer->in_step && !viewer->coming;
         choose_stage(viewer, message, now_s);
+        viewer->dozing = viewer->hidden;
+        if (first_on_socket && viewer->hidden)
+            tell_watching(viewer);
+    }
+    pointing_hear(viewer, message, now_s);
     if (viewer->coming)
         stage_receive(viewer->coming, message);
     if (!viewer->shown || !viewer->in_step)
         return;
 
+    uint32_t recalls = viewer->shown->lecture.recalls;
+    bool was_driving = viewer_is_driving(viewer);
     blend_t blend;
     picture_begin_blend(viewer, now_s, &blend);
     if (!viewer->coming)
         stage_receive(viewer->shown, message);
     predictor_acknowledge(&viewer->predictor, viewer->shown->scene,
                           json_number(json_get(message, "ack")));
+    heed(viewer, recalls, was_driving, now_s);
     picture_end_blend(viewer, &blend);
+}
+
+static void receive_pairing(viewer_t *viewer, const json_t *message, double now_s)
+{
+    double seconds = json_number(json_get(message, "seconds"));
+    if (now_s < viewer->pairing_until_s && json_type(json_get(message, "used")) == JSON_TRUE)
+        toast_show(&viewer->hint, "Your phone is paired.", now_s);
+    card_read(message, &viewer->pairing);
+    viewer->pairing_until_s = seconds > 0 ? now_s + seconds : 0;
 }
 
 static void receive_welcome(viewer_t *viewer, const json_t *message)
 {
     buffer_truncate(&viewer->notice, 0);
     buffer_truncate(&viewer->lessons, 0);
+    if (viewer->name[0])
+        controls_send_hand(viewer);
     JSON_FOR_EACH (lesson, json_get(message, "lessons")) {
         const char *name = json_string(lesson);
         if (name)
@@ -211,55 +287,17 @@ void viewer_receive(viewer_t *viewer, const json_t *message, double now_s)
         receive_courses(viewer, message, now_s);
     } else if (json_is_text(type, "welcome")) {
         receive_welcome(viewer, message);
+    } else if (json_is_text(type, "pairing")) {
+        receive_pairing(viewer, message, now_s);
     } else if (json_is_text(type, "notice")) {
         bool passing = json_type(json_get(message, "warning")) == JSON_TRUE;
         buffer_truncate(&viewer->notice, 0);
         buffer_append_text(&viewer->notice, text && !passing ? text : "");
         toast_show(&viewer->error, text && passing ? text : "", now_s);
-    } else if (json_is_text(type, "error") && text) {
+    } else if (json_is_text(type, "error") && text && (viewer->connection.presenter || !viewer->shown)) {
+        /* Otherwise it is only input that was on its way when control was taken back. */
         toast_show(&viewer->error, text, now_s);
     }
-}
-
-bool viewer_input(viewer_t *viewer, const input_t *input, double now_s)
-{
-    if (input->kind == INPUT_BLUR)
-        viewer->gesture = (gesture_t){0};
-    if (!viewer->in_step || viewer->coming)
-        return false;
-    const scene_t *scene = viewer->shown->scene;
-    bool named = input->kind == INPUT_KEY || input->kind == INPUT_BUTTON;
-    if (named ? input_find_binding(scene, input) == SCENE_NONE
-              : input->kind == INPUT_BLUR && !predictor_is_busy(&viewer->predictor))
-        return false;
-    if (!viewer->connection.presenter) {
-        toast_show(&viewer->hint, "You are watching. The presenter moves the view.", now_s);
-        return false;
-    }
-    picture_set_driving(viewer, true, now_s);
-    predictor_add(&viewer->predictor, input, viewer_server_time(viewer, now_s));
-    return true;
-}
-
-void viewer_pointer(viewer_t *viewer, const pointer_t *event, double now_s)
-{
-    input_t inputs[GESTURE_MAX_INPUTS];
-    size_t count = gesture_feed(&viewer->gesture, event, inputs);
-    for (size_t i = 0; i < count; i++)
-        viewer_input(viewer, &inputs[i], now_s);
-}
-
-void viewer_choose_lesson(viewer_t *viewer, size_t index)
-{
-    size_t at = 0;
-    for (; index > 0 && at < viewer->lessons.size; index--)
-        at += strlen(viewer->lessons.data + at) + 1;
-    if (at == viewer->lessons.size || viewer->connection.phase != LINK_UP)
-        return;
-    json_begin_message(&viewer->scratch, "lesson");
-    json_put_string(&viewer->scratch, "name", viewer->lessons.data + at);
-    json_end_object(&viewer->scratch);
-    connection_send(&viewer->connection, &viewer->scratch);
 }
 
 size_t viewer_detail_cost(const viewer_t *viewer)

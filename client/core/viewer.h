@@ -8,7 +8,7 @@
 #include "client/core/frame.h"
 #include "client/core/gesture.h"
 #include "client/core/host.h"
-#include "common/base/json.h"
+#include "common/state/lecture.h"
 
 typedef struct viewer viewer_t;
 
@@ -17,6 +17,8 @@ typedef struct {
     bool display;     /* ask for a projector's update rate, and for models in full detail */
     uint64_t seed;    /* different for each viewer */
     bool lesson_keys; /* the shell switches lessons with Ctrl and a digit */
+    const char *pairing_token; /* in place of a key, or NULL */
+    bool calm;                 /* its owner has asked for less motion */
 } viewer_options_t;
 
 typedef enum { VIEWER_CONNECTING, VIEWER_LIVE, VIEWER_RECONNECTING } viewer_status_t;
@@ -35,12 +37,39 @@ void viewer_fetching(viewer_t *viewer, const char *asset, size_t received); /* a
 void viewer_fetched(viewer_t *viewer, const char *asset, const void *bytes, size_t size);
 void viewer_fetch_failed(viewer_t *viewer, const char *asset, double now_s);
 
-/* The device may have slept. */
+/* Nobody can see it, so it lets go of everything and is sent nothing, until it wakes. */
+void viewer_sleep(viewer_t *viewer, double now_s);
+
+/* The device may have slept. Input is dropped until the server has been heard from. */
 void viewer_wake(viewer_t *viewer, double now_s);
+
+/* The picture's width over its height, and whether a hall may be looking at it. */
+void viewer_set_screen(viewer_t *viewer, double aspect, bool projected);
 
 /* Returns whether the input meant anything. A blur lets go of everything. */
 bool viewer_input(viewer_t *viewer, const input_t *input, double now_s);
 void viewer_pointer(viewer_t *viewer, const pointer_t *event, double now_s);
+
+/* Sends a message of the protocol now, or never. Returns whether it went. */
+bool viewer_command(viewer_t *viewer, const char *message);
+
+/* While the laser is in hand, one finger points where it would drag. */
+void viewer_set_laser(viewer_t *viewer, bool on);
+bool viewer_has_laser(const viewer_t *viewer);
+
+/* An audience member's drag starts a private look around, which this ends. */
+void viewer_follow(viewer_t *viewer, double now_s);
+bool viewer_is_roaming(const viewer_t *viewer);
+
+/* NULL lowers it. The first name given stays. */
+void viewer_raise_hand(viewer_t *viewer, const char *name);
+bool viewer_hand_is_up(const viewer_t *viewer);
+
+/* Whether control has been lent to this viewer. */
+bool viewer_is_driving(const viewer_t *viewer);
+
+/* The presenter's key, or "". */
+const char *viewer_key(const viewer_t *viewer);
 
 /* Switches everyone to one of the lessons that viewer_describe() lists. */
 void viewer_choose_lesson(viewer_t *viewer, size_t index);
@@ -71,6 +100,8 @@ typedef enum {
     SLOT_NOTICE, /* a problem, for this viewer alone */
     SLOT_HINT,
     SLOT_HELP, /* lines of two columns, parted by a tab */
+    SLOT_CAPTION,
+    SLOT_CARD, /* the lines that go with viewer_card() */
     SLOT_COUNT,
 } slot_t;
 
@@ -78,6 +109,18 @@ typedef enum {
  * It lasts until the next call. */
 const char *viewer_text(viewer_t *viewer, slot_t slot, bool projected, double now_s);
 void viewer_toggle_help(viewer_t *viewer);
+
+/* The QR code that fills the screen, or NULL. */
+const card_t *viewer_card(const viewer_t *viewer, double now_s);
+
+/* A node's label or, with no text, the laser's dot. x and y are shares of the picture, from its top left. */
+typedef struct {
+    float x, y;
+    const char *text;
+} mark_t;
+
+/* For the last frame. They last until the next call. */
+const mark_t *viewer_marks(viewer_t *viewer, double now_s, size_t *count);
 
 /* JSON for a presenter's widgets: the lessons, and the scene's parameters and buttons. It lasts
  * until the next call. */

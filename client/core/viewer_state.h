@@ -1,8 +1,10 @@
-/* What the viewer core's files share: viewer.c (events), picture.c (frames), overlay.c (text). */
+/* What the viewer core's files share: viewer.c (the network's events), controls.c (a person's),
+ * picture.c (frames), pointing.c (picking and marks) and overlay.c (text). */
 #ifndef CLIENT_CORE_VIEWER_STATE_H
 #define CLIENT_CORE_VIEWER_STATE_H
 
 #include "client/core/predictor.h"
+#include "client/core/roaming.h"
 #include "client/core/stage.h"
 #include "client/core/viewer.h"
 
@@ -10,6 +12,15 @@ typedef struct {
     buffer_t text;
     double until_s;
 } toast_t;
+
+typedef struct {
+    spot_t spot, previous; /* it glides from one to the other */
+    double moved_s;
+
+    bool in_hand;
+    bool aimed; /* at x and y, which is not yet sent */
+    double x, y, sent_s;
+} laser_t;
 
 struct viewer {
     host_t host;
@@ -20,6 +31,22 @@ struct viewer {
     stage_t *coming; /* where messages go, until it is ready to be shown */
     bool in_step;    /* the state has come on the present socket */
     double lost_s;   /* when it last fell out of step */
+
+    bool hidden;
+    bool dozing; /* from being hidden until the state has come afresh */
+    bool projected, calm;
+    double aspect;
+
+    pointer_t tap; /* where a finger came down, that may yet be a tap */
+    double tap_until_s;
+    laser_t laser;
+    roaming_t roaming;
+    bool roamed; /* in the last frame */
+    bool hand_up;
+    char name[LECTURE_MAX_NAME];
+    card_t pairing;
+    double pairing_until_s;
+    buffer_t marks;
 
     gesture_t gesture;
     predictor_t predictor;
@@ -48,6 +75,13 @@ void picture_begin_blend(const viewer_t *viewer, double now_s, blend_t *blend);
 void picture_end_blend(viewer_t *viewer, const blend_t *blend);
 
 void picture_set_driving(viewer_t *viewer, bool driving, double now_s);
+
+void controls_send_hand(viewer_t *viewer);
+
+/* x and y are fractions of the picture's width. */
+void pointing_tap(viewer_t *viewer, double x, double y);
+void pointing_hear(viewer_t *viewer, const json_t *message, double now_s);
+double pointing_tick(viewer_t *viewer, double now_s);
 
 void toast_show(toast_t *toast, const char *text, double now_s);
 

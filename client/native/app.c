@@ -46,6 +46,7 @@ static bool draw(app_t *app, double now_s)
     update_title(app, frame);
 
     hud_screen_t screen = {window->width, window->height, window_is_fullscreen(window)};
+    viewer_set_screen(viewer, (double)window->width / window->height, screen.projected);
     screen.pointing = !screen.projected || now_s < app->mouse_moved_s + CURSOR_LINGER_S;
     screen.prompt = app->client.drop.prompt.message;
     SDL_ShowCursor(screen.pointing);

@@ -83,7 +83,9 @@ static void on_click(app_t *app, const SDL_MouseButtonEvent *event, double now_s
     SDL_GetWindowSize(app->window.handle, &width, NULL);
     const char *name = hud_button_at(&app->hud, event->x * app->window.width / width,
                                      event->y * app->window.width / width);
-    if (name && event->button == SDL_BUTTON_LEFT) {
+    if (name && viewer_is_roaming(app->client.viewer)) {
+        viewer_follow(app->client.viewer, now_s);
+    } else if (name && event->button == SDL_BUTTON_LEFT) {
         SDL_strlcpy(app->hud.pressed, name, sizeof app->hud.pressed);
         press(app, INPUT_BUTTON, name, true, now_s);
     } else {

@@ -2,9 +2,13 @@
 
 #include <string.h>
 
+#include "common/base/memory.h"
+
 /* Shares of the window's shorter side. What a hall reads is larger than what the presenter does. */
 #define HALL_TEXT 0.048
 #define DESK_TEXT 0.03
+#define CARD_TEXT 0.07 /* of the code's side */
+#define LASER_SIZE 0.032
 #define GAP 0.015
 
 bool hud_init(hud_t *hud, char log[GL_LOG_BYTES])
@@ -22,6 +26,10 @@ void hud_free(hud_t *hud)
         panel_free(&hud->slots[i]);
     for (int i = 0; i < SCENE_MAX_BINDINGS; i++)
         panel_free(&hud->buttons[i]);
+    for (int i = 0; i <= SCENE_MAX_LABELS; i++)
+        panel_free(&hud->marks[i]);
+    panel_free(&hud->backdrop);
+    panel_free(&hud->code);
     glDeleteProgram(hud->program);
     glDeleteVertexArrays(1, &hud->array);
 }
@@ -37,7 +45,7 @@ static panel_style_t style_of(const hud_t *hud, tone_t tone, double text_share)
                            hud->height * 8 / 10};
 }
 
-static bool update_buttons(hud_t *hud, const scene_t *scene)
+static bool update_buttons(hud_t *hud, const scene_t *scene, bool roaming)
 {
     size_t count = 0;
     bool changed = false;
@@ -48,6 +56,8 @@ static bool update_buttons(hud_t *hud, const scene_t *scene)
         tone_t tone = strcmp(name, hud->pressed) == 0 ? TONE_PRESSED : TONE_BUTTON;
         changed |= panel_set(&hud->buttons[count++], name, style_of(hud, tone, DESK_TEXT));
     }
+    if (roaming && !scene)
+        changed |= panel_set(&hud->buttons[count++], "Back to presenter", style_of(hud, TONE_PRESSED, DESK_TEXT));
     changed |= count != hud->button_count;
     hud->button_count = count;
     return changed;
@@ -80,32 +90,91 @@ static int place_buttons(hud_t *hud)
     return begin;
 }
 
-bool hud_update(hud_t *hud, viewer_t *viewer, const frame_t *frame, hud_screen_t screen,
-                double now_s)
+static bool update_marks(hud_t *hud, viewer_t *viewer, double now_s)
+{
+    size_t count;
+    const mark_t *marks = viewer_marks(viewer, now_s, &count);
+    bool changed = count != hud->mark_count;
+    hud->mark_count = count;
+    for (size_t i = 0; i < count; i++) {
+        panel_t *panel = &hud->marks[i];
+        const char *text = marks[i].text;
+        changed |= panel_set(panel, text ? text : "•", style_of(hud, text ? TONE_LABEL : TONE_LASER, text ? HALL_TEXT : LASER_SIZE));
+        int x = (int)(marks[i].x * (float)hud->width) - panel->width / 2;
+        int y = (int)(marks[i].y * (float)hud->height) - (text ? 3 * panel->height / 2 : panel->height / 2);
+        changed |= x != panel->x || y != panel->y;
+        panel->x = x;
+        panel->y = y;
+    }
+    return changed;
+}
+
+/* The code, with its words beside it on a wide screen and below it on a tall one. */
+static bool update_card(hud_t *hud, viewer_t *viewer, double now_s)
+{
+    const card_t *card = viewer_card(viewer, now_s);
+    bool wide = hud->width > hud->height;
+    int longer = wide ? hud->width : hud->height;
+    int side = pixels(hud, 0.8) < longer / 2 ? pixels(hud, 0.8) : longer / 2;
+    panel_t *code = &hud->code;
+    panel_t *words = &hud->slots[SLOT_CARD];
+    panel_style_t style = {TONE_CARD, (int)(CARD_TEXT * side) + 1, wide ? hud->width - side : hud->width, side};
+    bool changed = panel_set_code(code, card) | panel_set(words, viewer_text(viewer, SLOT_CARD, true, now_s), style);
+    panel_set_backdrop(&hud->backdrop, card);
+    hud->backdrop.width = hud->width;
+    hud->backdrop.height = hud->height;
+
+    code->width = code->height = side;
+    code->x = (hud->width - side - (wide ? words->width : 0)) / 2;
+    code->y = (hud->height - side - (wide ? 0 : words->height)) / 2;
+    words->x = wide ? code->x + side + pixels(hud, GAP) : (hud->width - words->width) / 2;
+    words->y = wide ? (hud->height - words->height) / 2 : code->y + side;
+    return changed;
+}
+
+static bool update_texts(hud_t *hud, viewer_t *viewer, hud_screen_t screen, int buttons_top, double now_s)
+{
+    /* Those at the top stand one under another, in this order. */
+    static const struct {
+        slot_t slot;
+        tone_t tone;
+        bool for_hall;
+        enum { AT_TOP, AT_CENTRE, AT_FOOT } place;
+    } texts[] = {
+        {SLOT_CAPTION, TONE_PLAIN, true, AT_TOP},   {SLOT_TOP, TONE_ALERT, true, AT_TOP},
+        {SLOT_NOTICE, TONE_ALERT, false, AT_TOP},   {SLOT_CENTRE, TONE_PLAIN, true, AT_CENTRE},
+        {SLOT_HELP, TONE_PLAIN, false, AT_CENTRE},  {SLOT_HINT, TONE_PLAIN, false, AT_FOOT},
+    };
+    int gap = pixels(hud, GAP);
+    int top = 2 * gap;
+    bool changed = false;
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        panel_t *panel = &hud->slots[texts[i].slot];
+        bool prompting = texts[i].slot == SLOT_CENTRE && screen.prompt[0];
+        bool for_hall = (texts[i].for_hall && !prompting) || screen.projected;
+        changed |= panel_set(panel, prompting ? screen.prompt : viewer_text(viewer, texts[i].slot, screen.projected, now_s),
+                             style_of(hud, texts[i].tone, for_hall ? HALL_TEXT : DESK_TEXT));
+        panel->x = (hud->width - panel->width) / 2;
+        if (texts[i].place == AT_TOP) {
+            panel->y = top;
+            top += panel->texture ? panel->height + gap : 0;
+        } else {
+            panel->y = texts[i].place == AT_FOOT ? buttons_top - gap - panel->height : (buttons_top + gap - panel->height) / 2;
+        }
+    }
+    return changed;
+}
+
+bool hud_update(hud_t *hud, viewer_t *viewer, const frame_t *frame, hud_screen_t screen, double now_s)
 {
     hud->width = screen.width;
     hud->height = screen.height;
-    bool in_control = viewer_status(viewer) == VIEWER_LIVE && viewer_is_presenter(viewer);
-    bool in_reach = screen.pointing || hud->pressed[0];
-    bool changed = update_buttons(hud, in_control && in_reach ? frame->pose->scene : NULL);
-    int buttons_top = place_buttons(hud);
-
-    int gap = pixels(hud, GAP);
-    for (slot_t slot = 0; slot < SLOT_COUNT; slot++) {
-        panel_t *panel = &hud->slots[slot];
-        tone_t tone = slot == SLOT_TOP || slot == SLOT_NOTICE ? TONE_ALERT : TONE_PLAIN;
-        bool prompting = slot == SLOT_CENTRE && screen.prompt[0];
-        bool for_hall = (slot <= SLOT_TOP && !prompting) || screen.projected;
-        changed |= panel_set(
-            panel, prompting ? screen.prompt : viewer_text(viewer, slot, screen.projected, now_s),
-            style_of(hud, tone, for_hall ? HALL_TEXT : DESK_TEXT));
-        panel->x = (hud->width - panel->width) / 2;
-        if (slot == SLOT_HINT)
-            panel->y = buttons_top - gap - panel->height;
-        else
-            panel->y = tone == TONE_ALERT ? 2 * gap : (buttons_top + gap - panel->height) / 2;
-    }
-    return changed;
+    bool in_control = viewer_status(viewer) == VIEWER_LIVE && (viewer_is_presenter(viewer) || viewer_is_driving(viewer));
+    bool in_reach = (screen.pointing || hud->pressed[0]) && !viewer_card(viewer, now_s) && frame && !frame->blank;
+    bool changed = update_buttons(hud, in_control && in_reach ? frame->pose->scene : NULL, viewer_is_roaming(viewer));
+    changed |= update_texts(hud, viewer, screen, place_buttons(hud), now_s);
+    changed |= update_marks(hud, viewer, now_s);
+    return update_card(hud, viewer, now_s) || changed;
 }
 
 static void draw_panel(const hud_t *hud, const panel_t *panel)
@@ -129,6 +198,10 @@ void hud_draw(const hud_t *hud)
     glDisable(GL_CULL_FACE);
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA); /* cairo's pixels are premultiplied */
+    for (size_t i = 0; i < hud->mark_count; i++)
+        draw_panel(hud, &hud->marks[i]);
+    draw_panel(hud, &hud->backdrop);
+    draw_panel(hud, &hud->code);
     for (size_t i = 0; i < hud->button_count; i++)
         draw_panel(hud, &hud->buttons[i]);
     for (int i = 0; i < SLOT_COUNT; i++)

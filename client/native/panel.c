@@ -3,7 +3,7 @@
 #include <pango/pangocairo.h>
 #include <string.h>
 
-enum { SMALLEST_FONT = 8 };
+enum { SMALLEST_FONT = 8, QUIET_ZONE = 4 };
 
 typedef struct {
     double plate[4], ink[3];
@@ -14,6 +14,9 @@ static const colors_t tones[] = {
     [TONE_PLAIN] = {{0.04, 0.05, 0.07, 0.9}, {0.95, 0.96, 0.98}},
     [TONE_ALERT] = {{1, 0.82, 0.4, 1}, {0.1, 0.08, 0.02}},
     [TONE_BUTTON] = {{0.17, 0.21, 0.29, 1}, {0.95, 0.96, 0.98}},
+    [TONE_LABEL] = {{0.04, 0.05, 0.07, 0.9}, {0.95, 0.96, 0.98}},
+    [TONE_CARD] = {{0, 0, 0, 0}, {0.95, 0.96, 0.98}},
+    [TONE_LASER] = {{1, 1, 1, 1}, {1, 0.18, 0.18}},
     [TONE_PRESSED] = {{0.55, 0.76, 1, 1}, {0.04, 0.05, 0.07}},
 };
 
@@ -69,6 +72,42 @@ static void paint_plate(cairo_t *cairo, double width, double height, double radi
     cairo_fill(cairo);
 }
 
+static cairo_t *begin_painting(int width, int height)
+{
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
+    cairo_t *cairo = cairo_create(surface);
+    cairo_surface_destroy(surface);
+    return cairo;
+}
+
+/* Ends the painting. */
+static void upload(panel_t *panel, cairo_t *cairo)
+{
+    cairo_surface_t *surface = cairo_get_target(cairo);
+    cairo_surface_flush(surface);
+    panel->texture = gl_new_texture(GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, cairo_image_surface_get_width(surface), cairo_image_surface_get_height(surface), 0,
+                 GL_BGRA, GL_UNSIGNED_BYTE, cairo_image_surface_get_data(surface));
+    cairo_destroy(cairo);
+}
+
+/* A red dot in a white ring shows on any colour. */
+static void paint_laser(panel_t *panel)
+{
+    const colors_t *colors = &tones[TONE_LASER];
+    double radius = panel->style.font_size / 2.0;
+    panel->width = panel->height = panel->style.font_size;
+    cairo_t *cairo = begin_painting(panel->width, panel->height);
+    for (int ring = 0; ring < 2; ring++) {
+        const double *color = ring ? colors->ink : colors->plate;
+        cairo_set_source_rgb(cairo, color[0], color[1], color[2]);
+        cairo_arc(cairo, radius, radius, ring ? 0.75 * radius : radius, 0, 2 * G_PI);
+        cairo_fill(cairo);
+    }
+    upload(panel, cairo);
+}
+
 static void paint(panel_t *panel)
 {
     char *text = g_utf8_make_valid(panel->text.data, -1);
@@ -76,33 +115,28 @@ static void paint(panel_t *panel)
     pango_context_set_base_dir(context, PANGO_DIRECTION_LTR);
     PangoLayout *layout = pango_layout_new(context);
     int font_size = panel->style.font_size;
+    if (!strchr(text, '\t'))
+        pango_layout_set_alignment(layout, PANGO_ALIGN_CENTER);
     PangoRectangle box = set_type(layout, text, font_size, panel->style.max_width);
     while (box.height + font_size > panel->style.max_height && font_size > SMALLEST_FONT) {
         font_size = font_size * 9 / 10;
         box = set_type(layout, text, font_size, panel->style.max_width);
     }
-    int margin_x = font_size * 4 / 5;
-    int margin_y = font_size / 2;
+    bool snug = panel->style.tone == TONE_LABEL;
+    int margin_x = snug ? font_size / 2 : font_size * 4 / 5;
+    int margin_y = snug ? font_size / 6 : font_size / 2;
     panel->width = box.width + 2 * margin_x;
     panel->height = box.height + 2 * margin_y;
 
     const colors_t *colors = &tones[panel->style.tone];
-    cairo_surface_t *surface =
-        cairo_image_surface_create(CAIRO_FORMAT_ARGB32, panel->width, panel->height);
-    cairo_t *cairo = cairo_create(surface);
+    cairo_t *cairo = begin_painting(panel->width, panel->height);
     cairo_set_source_rgba(cairo, colors->plate[0], colors->plate[1], colors->plate[2],
                           colors->plate[3]);
     paint_plate(cairo, panel->width, panel->height, margin_y);
     cairo_set_source_rgb(cairo, colors->ink[0], colors->ink[1], colors->ink[2]);
     cairo_move_to(cairo, margin_x - box.x, margin_y - box.y);
     pango_cairo_show_layout(cairo, layout);
-    cairo_surface_flush(surface);
-
-    panel->texture = gl_new_texture(GL_CLAMP_TO_EDGE);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, panel->width, panel->height, 0, GL_BGRA,
-                 GL_UNSIGNED_BYTE, cairo_image_surface_get_data(surface));
-    cairo_destroy(cairo);
-    cairo_surface_destroy(surface);
+    upload(panel, cairo);
     g_object_unref(layout);
     g_object_unref(context);
     g_free(text);
@@ -116,7 +150,45 @@ bool panel_set(panel_t *panel, const char *text, panel_style_t style)
     panel_free(panel);
     buffer_append_text(&panel->text, text);
     panel->style = style;
-    if (text[0])
+    if (style.tone == TONE_LASER)
+        paint_laser(panel);
+    else if (text[0])
         paint(panel);
     return true;
+}
+
+bool panel_set_code(panel_t *panel, const card_t *card)
+{
+    if (strcmp(buffer_text(&panel->text), card ? card->qr : "") == 0)
+        return false;
+    panel_free(panel);
+    if (!card)
+        return true;
+    buffer_append_text(&panel->text, card->qr);
+    int width = card_qr_width(card);
+    cairo_t *cairo = begin_painting(width + 2 * QUIET_ZONE, width + 2 * QUIET_ZONE);
+    cairo_set_source_rgb(cairo, 1, 1, 1);
+    cairo_paint(cairo);
+    cairo_set_source_rgb(cairo, 0, 0, 0);
+    for (int y = 0; y < width; y++) {
+        for (int x = 0; x < width; x++) {
+            if (card_qr_is_dark(card, width, x, y))
+                cairo_rectangle(cairo, x + QUIET_ZONE, y + QUIET_ZONE, 1, 1);
+        }
+    }
+    cairo_fill(cairo);
+    upload(panel, cairo);
+    return true;
+}
+
+void panel_set_backdrop(panel_t *panel, const card_t *card)
+{
+    if (!card) {
+        panel_free(panel);
+    } else if (!panel->texture) {
+        cairo_t *cairo = begin_painting(1, 1);
+        cairo_set_source_rgb(cairo, 0.075, 0.09, 0.125);
+        cairo_paint(cairo);
+        upload(panel, cairo);
+    }
 }

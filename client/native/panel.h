@@ -3,11 +3,10 @@
 #define CLIENT_NATIVE_PANEL_H
 
 #include "client/render/gl.h"
-#include "common/base/buffer.h"
+#include "common/state/lecture.h"
 
-#include <stdbool.h>
 
-typedef enum { TONE_PLAIN, TONE_ALERT, TONE_BUTTON, TONE_PRESSED } tone_t;
+typedef enum { TONE_PLAIN, TONE_ALERT, TONE_BUTTON, TONE_PRESSED, TONE_LABEL, TONE_CARD, TONE_LASER } tone_t;
 
 /* In pixels. Text wraps, and then shrinks, to keep within the limits. */
 typedef struct {
@@ -28,5 +27,10 @@ void panel_free(panel_t *panel);
 
 /* A tab in the text parts two columns. Returns whether the panel has changed. */
 bool panel_set(panel_t *panel, const char *text, panel_style_t style);
+
+/* These two are one texel for each module, and for all. The owner sets their size. A NULL card
+ * empties the panel. */
+bool panel_set_code(panel_t *panel, const card_t *card);
+void panel_set_backdrop(panel_t *panel, const card_t *card);
 
 #endif

@@ -1,14 +1,52 @@
-// The presenter's controls: lessons, sliders and buttons. Only a presenter's page loads this.
+// The remote control: on a phone, under the thumb; on a laptop, beside the scene. It loads only for
+// a presenter, or for a student who has been lent control and gets the scene's own part of it.
 
+import { textElement } from "./dom.js";
 import { acceptModels } from "./drop.js";
-import { INPUT } from "./enums.js";
-import { textElement } from "./overlay.js";
+import { CHANNEL, INPUT } from "./enums.js";
+import {
+  actionButton,
+  group,
+  holdButton,
+  liveText,
+  remade,
+  section,
+  slider,
+  toggleButton,
+} from "./widgets.js";
 
 /** @typedef {import("./core.js").Core} Core */
+/** @typedef {import("./widgets.js").Widget} Widget */
 /** @typedef {ReturnType<typeof createConsole>} Console */
+/** @typedef {{id: number, name: string, hand: boolean}} Person */
 
-/** @param {Core} core @param {import("./core.js").Description} description */
-function lessonChooser(core, { lessons, name }) {
+/** @param {Core} core @param {string} text @param {object} message @param {string} [label] */
+const commandButton = (core, text, message, label) =>
+  actionButton(text, () => core.command(message), label);
+
+/** @param {Core} core @returns {Widget[]} */
+function sceneControls(core) {
+  const { params, buttons, keys } = core.describe();
+  /** @type {(kind: number, name: string) => (down: boolean) => void} */
+  const press = (kind, name) => (down) => core.input(kind, name, Number(down));
+  const sliders = params.map(({ channel, name, label, min, max }) =>
+    slider(
+      label,
+      () => [min, max],
+      () => core.value(channel),
+      (value) => core.input(INPUT.set, name, value),
+    ),
+  );
+  const named = buttons.map((name) => holdButton(name, press(INPUT.button, name)));
+  const caps = keys.map(({ code, cap, label }) =>
+    holdButton(cap, press(INPUT.key, code), label || code),
+  );
+  return [...sliders, group("div", "buttons", named), group("div", "row keys", caps)];
+}
+
+/** @param {Core} core @returns {Widget} */
+function lessonChooser(core) {
+  const { lessons, name } = core.describe();
   const select = document.createElement("select");
   select.append(...lessons.map((lesson) => new Option(lesson, lesson, false, lesson === name)));
   // A dropped model is shown, but cannot be chosen again.
@@ -17,112 +55,198 @@ function lessonChooser(core, { lessons, name }) {
     core.chooseLesson(select.selectedIndex);
     select.blur();
   };
-  const label = textElement("label", "Lesson");
-  label.className = "lesson";
-  label.append(select);
-  return label;
+  const element = Object.assign(textElement("label", "Lesson"), { className: "lesson" });
+  element.append(select);
+  return { element };
 }
 
-/** @param {Core} core @param {import("./core.js").Description["params"][number]} param */
-function slider(core, { channel, name, label, min, max }) {
-  const decimals = Math.min(12, Math.max(0, 2 - Math.floor(Math.log10(max - min) - 0.5)));
-  const readout = textElement("span", "");
-  const range = Object.assign(document.createElement("input"), { type: "range", min, max });
-  range.step = String(10 ** -decimals);
-  range.setAttribute("aria-label", label);
-  let touched = false;
-  range.oninput = () => core.input(INPUT.set, name, range.valueAsNumber);
-  range.onpointerdown = () => (touched = true);
-  range.onpointerup = range.onpointercancel = () => {
-    touched = false;
-    range.blur(); // so that the arrow keys go back to the scene
-  };
-
-  const element = document.createElement("label");
-  element.className = "slider";
-  element.append(textElement("span", label), readout, range);
-  function follow() {
-    const text = core.value(channel).toFixed(decimals);
-    if (text === readout.textContent) return;
-    readout.textContent = text;
-    if (!touched) range.value = text;
+/** Where the lecture is, with the notes that nobody else is sent. @param {Core} core */
+function script(core) {
+  /** @returns {{caption: string, notes: string}[]} */
+  const cues = () => core.latest("cues").cues ?? [];
+  const index = () => core.latest("state").cue ?? -1;
+  function place() {
+    const next = cues()[index() + 1];
+    const here = index() < 0 ? "Before the first cue" : `Cue ${index() + 1} of ${cues().length}`;
+    if (cues().length === 0) return "No cues yet: save a view to add one.";
+    return next?.caption ? `${here}. Next: ${next.caption}` : here;
   }
-  return { element, follow };
+  const notes = liveText("p", "notes", () => cues()[index()]?.notes ?? "");
+  notes.element.setAttribute("aria-live", "polite");
+  return group("div", "script", [notes, liveText("p", "place", place)]);
 }
 
-/** A button that is down for as long as a finger, the mouse or a key holds it.
- * @param {Core} core @param {string} name */
-function holdButton(core, name) {
-  const button = textElement("button", name);
-  let down = false;
-  /** @param {boolean} pressed */
-  function press(pressed) {
-    if (pressed !== down) core.input(INPUT.button, name, Number((down = pressed)));
-    button.classList.toggle("down", down);
-  }
-  button.onpointerdown = (event) => {
-    button.setPointerCapture(event.pointerId);
-    press(event.button === 0);
-  };
-  button.onpointerup = button.onpointercancel = button.onblur = () => press(false);
-  button.onmousedown = (event) => event.preventDefault();
-  button.oncontextmenu = () => false;
-  button.onkeydown = button.onkeyup = (event) => {
-    if (event.key !== " " && event.key !== "Enter") return;
-    event.preventDefault();
-    press(event.type === "keydown");
-  };
-  // A screen reader clicks with neither a pointer nor a key.
-  button.onclick = (event) => {
-    if (event.detail > 0) return;
-    press(true);
-    press(false);
-  };
-  return button;
+/** @param {Core} core @param {Person} person */
+function personRow(core, { id, name, hand }) {
+  const who = name || "A student";
+  const lend = commandButton(core, "Lend control", { type: "grant", id }, `Lend control to ${who}`);
+  const text = textElement("span", hand ? `${who} has a hand up` : who);
+  return group("div", hand ? "row person hand" : "row person", [{ element: text }, lend]);
+}
+
+/** @param {Core} core @param {boolean} hands Those with a hand up, or the others. */
+function people(core, hands) {
+  const driver = () => core.latest("state").driver;
+  const listed = () =>
+    /** @type {Person[]} */ (core.latest("people").people ?? []).filter(
+      ({ id, hand }) => hand === hands && id !== driver(),
+    );
+  const list = remade(
+    "stack",
+    () => JSON.stringify(listed()),
+    () => listed().map((person) => personRow(core, person)),
+  );
+  if (hands) list.element.setAttribute("aria-live", "polite");
+  return list;
 }
 
 /** @param {Core} core */
-function helpButton(core) {
-  const button = textElement("button", "?");
-  button.className = "help";
-  button.setAttribute("aria-label", "List the controls");
-  button.onmousedown = (event) => event.preventDefault();
-  button.onclick = core.toggleHelp;
-  return button;
+function handOver(core) {
+  const state = () => core.latest("state");
+  function make() {
+    if (state().driver) return [commandButton(core, "Take control back", { type: "revoke" })];
+    return state().restorable ? [commandButton(core, "Restore my view", { type: "restore" })] : [];
+  }
+  return remade("stack urgent", () => `${state().driver} ${state().restorable}`, make);
 }
 
-/** @param {Core} core @param {string} key */
-export function createConsole(core, key) {
+/** @param {Core} core */
+function tools(core) {
+  /** @type {(view: string) => (on: boolean) => void} */
+  const show = (view) => (on) => core.command({ type: "show", view, on });
+  return group("div", "row", [
+    toggleButton("Laser", core.hasLaser, core.setLaser),
+    toggleButton("Blank", () => "blank" in core.latest("state"), show("blank")),
+    toggleButton("Join code", () => "qr" in core.latest("state"), show("join")),
+  ]);
+}
+
+/** @param {Core} core */
+function timeControls(core) {
+  const MINUTE = 60;
+  const time = () => core.value(CHANNEL.time);
+  const speed = () => core.value(CHANNEL.speed);
+  /** @returns {[number, number]} */
+  const ends = () => [
+    Math.min(0, Math.floor(time() / MINUTE) * MINUTE),
+    Math.max(1, Math.ceil(time() / MINUTE)) * MINUTE,
+  ];
+  /** @param {string} text @param {string} deed @param {string} [label] */
+  const nudge = (text, deed, label) => commandButton(core, text, { type: "clock", do: deed }, label);
+  return section("Time", [
+    slider("Seconds", ends, time, (value) => core.command({ type: "clock", time: value })),
+    group("div", "row", [
+      nudge("Restart", "restart"),
+      nudge("− Step", "back", "Step back"),
+      nudge("+ Step", "forward", "Step forward"),
+    ]),
+    group("div", "row", [
+      nudge("−", "slower", "Slower"),
+      liveText("span", "speed", () => `${Number(Math.abs(speed()).toPrecision(3))}×`),
+      nudge("+", "faster", "Faster"),
+      toggleButton(
+        "Reverse",
+        () => speed() < 0,
+        () => core.command({ type: "clock", do: "reverse" }),
+      ),
+    ]),
+  ]);
+}
+
+/** @param {Core} core */
+function audience(core) {
+  const count = () => core.latest("people").audience ?? 0;
+  return section("Audience", [
+    liveText("p", "place", () => (count() === 1 ? "1 person is here" : `${count()} people are here`)),
+    group("div", "row", [
+      commandButton(core, "Call back", { type: "recall" }, "Call back everyone who is looking around"),
+      toggleButton(
+        "Lock view",
+        () => "locked" in core.latest("state"),
+        (on) => core.command({ type: "lock", on }),
+      ),
+    ]),
+    people(core, false),
+  ]);
+}
+
+/** @param {Core} core */
+function preparing(core) {
+  const caption = Object.assign(document.createElement("input"), {
+    placeholder: "Caption for a new cue",
+    maxLength: 120,
+    dir: "auto",
+  });
+  caption.setAttribute("aria-label", caption.placeholder);
+  function save() {
+    if (core.command({ type: "save", caption: caption.value })) caption.value = "";
+    caption.blur();
+  }
+  caption.onkeydown = (event) => void (event.key === "Enter" && save());
+  return section("Prepare", [
+    { element: caption },
+    group("div", "buttons", [
+      actionButton("Save this view", save),
+      commandButton(core, "Pair a phone", { type: "pair" }),
+      { element: acceptModels(core.key()) },
+      actionButton("List the controls", core.toggleHelp),
+    ]),
+  ]);
+}
+
+/** @param {Core} core */
+function stepper(core) {
+  const paused = () => core.value(CHANNEL.paused) > 0;
+  const pause = liveText("button", "", () => (paused() ? "Play" : "Pause"));
+  pause.element.onclick = () => core.command({ type: "clock", paused: !paused() });
+  pause.element.onmousedown = (event) => event.preventDefault();
+  return group("footer", "row", [
+    commandButton(core, "Back", { type: "cue", to: "previous" }),
+    pause,
+    commandButton(core, "Next", { type: "cue", to: "next" }),
+  ]);
+}
+
+/** @param {Core} core */
+export function createConsole(core) {
+  let scene = 0;
+  /** @param {() => Widget[]} make */
+  const forEachScene = (make) => remade("stack", () => scene, make);
+  const own = forEachScene(() => sceneControls(core));
+  const presenter = core.isPresenter();
+  const content = presenter
+    ? [
+        handOver(core),
+        people(core, true),
+        script(core),
+        tools(core),
+        own,
+        timeControls(core),
+        audience(core),
+        forEachScene(() => [lessonChooser(core)]),
+        preparing(core),
+      ]
+    : [own];
+  const panel = group("aside", "", [
+    group("div", "scroll stack", content),
+    ...(presenter ? [stepper(core)] : []),
+  ]);
+  panel.element.setAttribute("aria-label", "Controls");
+
   const styles = Object.assign(document.createElement("link"), { rel: "stylesheet" });
   styles.href = "console.css";
-  const panel = document.createElement("aside");
-  panel.setAttribute("aria-label", "Presenter's controls");
-  styles.onload = () => document.body.append(panel);
+  styles.onload = () => document.body.append(panel.element);
   document.head.append(styles);
-
-  const modelButton = acceptModels(key);
-  let builtFor = 0;
-  /** @type {ReturnType<typeof slider>[]} */
-  let sliders = [];
-
-  function build() {
-    const description = core.describe();
-    sliders = description.params.map((param) => slider(core, param));
-    const heading = document.createElement("header");
-    heading.append(lessonChooser(core, description), helpButton(core));
-    const buttons = document.createElement("div");
-    buttons.className = "buttons";
-    buttons.append(...description.buttons.map((name) => holdButton(core, name)));
-    panel.replaceChildren(heading, ...sliders.map(({ element }) => element), buttons, modelButton);
-  }
+  document.addEventListener("visibilitychange", () => scene && panel.follow?.());
 
   return {
-    /** Call on every frame. @param {number} scene Changes with the scene. */
-    update(scene) {
-      if (scene !== builtFor) build();
-      builtFor = scene;
-      panel.inert = core.status() !== "live" || !core.isPresenter();
-      for (const { follow } of sliders) follow();
+    /** Call on every frame. @param {number} shown Changes with the scene. */
+    update(shown) {
+      scene = shown;
+      panel.follow?.();
+      const empty = !presenter && !own.element.querySelector("input, button");
+      panel.element.hidden = empty || !(core.isPresenter() || core.isDriving());
+      panel.element.inert = core.status() !== "live";
     },
   };
 }

@@ -20,6 +20,7 @@ import instantiate from "scenecast-wasm";
  * @property {string} title
  * @property {{channel: number, name: string, label: string, min: number, max: number}[]} params
  * @property {string[]} buttons
+ * @property {{code: string, cap: string, label: string}[]} keys
  */
 
 /** @typedef {Awaited<ReturnType<typeof loadCore>>} Core */
@@ -41,6 +42,8 @@ function jsonType(value) {
 export async function loadCore(host) {
   const wasm = await instantiate({ host, locateFile: () => "viewer.wasm" });
   const encoder = new TextEncoder();
+  /** The last message of each type. @type {Map<string, Record<string, any>>} */
+  const latest = new Map();
   let timer = 0;
   let afterTick = () => {};
 
@@ -80,23 +83,38 @@ export async function loadCore(host) {
   }
 
   return {
-    /** @param {string | null} key @param {boolean} display */
-    start(key, display) {
-      wasm._web_start(passText(key), display, crypto.getRandomValues(new Uint32Array(1))[0]);
+    /** @param {{key: string | null, pair: string | null, display: boolean, calm: boolean}} options */
+    start({ key, pair, display, calm }) {
+      const [seed] = crypto.getRandomValues(new Uint32Array(1));
+      wasm._web_start(passText(key), passText(pair), display, calm, seed);
       tick();
     },
-    /** @param {() => void} listener Called whenever the status may have changed. */
+    /** @param {() => void} listener Called whenever anything may have changed. */
     watch: (listener) => void (afterTick = listener),
     opened: () => tell("opened"),
     closed: () => tell("closed"),
+    sleep: () => tell("sleep"),
     wake: () => tell("wake"),
 
     /** @param {string} text */
     receive(text) {
       const arrived = now();
-      wasm._web_receive(passJson(JSON.parse(text), 0), arrived);
+      const message = JSON.parse(text);
+      latest.set(message.type, message);
+      wasm._web_receive(passJson(message, 0), arrived);
       tick();
     },
+
+    /** For the console, which shows messages that the core has no use for. @param {string} type */
+    latest: (type) => latest.get(type) ?? {},
+
+    /** Sends a message now or never, and returns which. @param {object} message */
+    command: (message) => Boolean(tell("command", passText(JSON.stringify(message)))),
+    /** @param {boolean} on */
+    setLaser: (on) => tell("set_laser", on),
+    follow: () => tell("follow"),
+    /** @param {string | null} name Null lowers it. */
+    raiseHand: (name) => tell("raise_hand", passText(name)),
 
     /** @param {string} asset @param {number} received */
     fetching: (asset, received) => wasm._web_fetching(passText(asset), received),
@@ -119,9 +137,29 @@ export async function loadCore(host) {
     startGraphics: () => wasm.UTF8ToString(wasm._web_start_graphics()),
     dropGraphics: () => wasm._web_drop_graphics(),
 
-    /** Returns a number that changes with the scene: 0 before there is one.
+    /** Returns whether there was anything new to draw.
      * @param {number} width @param {number} height @param {boolean} forced */
-    draw: (width, height, forced) => wasm._web_draw(width, height, forced, now()),
+    draw: (width, height, forced) => Boolean(wasm._web_draw(width, height, forced, now())),
+    /** A number that changes with the scene: 0 before there is one. */
+    scene: () => wasm._web_scene(),
+
+    /** The QR code that fills the screen. Its `code` is "" if there is none. */
+    card() {
+      const card = wasm._web_card(now());
+      return {
+        code: wasm.UTF8ToString(wasm._web_card_code(card)),
+        width: wasm._web_card_width(card),
+        /** @param {number} x @param {number} y */
+        isDark: (x, y) => wasm._web_card_is_dark(card, x, y),
+      };
+    },
+    /** Labels, and the laser's dot, which has no text. */
+    marks: () =>
+      Array.from({ length: wasm._web_count_marks(now()) }, (_, index) => ({
+        x: wasm._web_mark_place(index, false),
+        y: wasm._web_mark_place(index, true),
+        text: wasm.UTF8ToString(wasm._web_mark_text(index)),
+      })),
 
     /** @param {number} slot @param {boolean} projected */
     text: (slot, projected) => wasm.UTF8ToString(wasm._web_text(slot, projected, now())),
@@ -129,9 +167,15 @@ export async function loadCore(host) {
     detailCost: () => wasm._web_detail_cost(),
     wantsDetail: () => Boolean(wasm._web_wants_detail()),
     wantDetail: () => tell("want_detail"),
-    toggleHelp: () => wasm._web_toggle_help(),
+    toggleHelp: () => tell("toggle_help"),
     status: () => STATUS[wasm._web_status()],
     isPresenter: () => Boolean(wasm._web_is_presenter()),
+    isDriving: () => Boolean(wasm._web_is_driving()),
+    isRoaming: () => Boolean(wasm._web_is_roaming()),
+    handIsUp: () => Boolean(wasm._web_hand_is_up()),
+    hasLaser: () => Boolean(wasm._web_has_laser()),
+    /** The presenter's, or "". */
+    key: () => wasm.UTF8ToString(wasm._web_key()),
     /** @param {number} channel */
     value: (channel) => wasm._web_value(channel),
     /** @param {number} index */

@@ -21,18 +21,23 @@ void page_upload(void *unused, const char *asset, GLint format);
 
 static struct {
     viewer_t *viewer;
+    bool projected;
     const frame_t *frame;
     EMSCRIPTEN_WEBGL_CONTEXT_HANDLE context;
     renderer_t *renderer;
     char log[GL_LOG_BYTES];
     uint32_t drawn_serial;
+    const mark_t *marks;
 } page;
 
-EXPORT void web_start(char *key, bool display, uint32_t seed)
+EXPORT void web_start(char *key, char *pairing_token, bool display, bool calm, uint32_t seed)
 {
     host_t host = {NULL, page_connect, page_disconnect, page_send, page_fetch, page_forget};
-    page.viewer = viewer_create(&host, &(viewer_options_t){key, display, seed});
+    viewer_options_t options = {.key = key, .pairing_token = pairing_token, .display = display, .calm = calm, .seed = seed};
+    page.viewer = viewer_create(&host, &options);
+    page.projected = display;
     free(key);
+    free(pairing_token);
 }
 
 /* Call while the context is lost: its objects are gone, and only our records of them remain. */
@@ -53,15 +58,23 @@ EXPORT const char *web_start_graphics(void)
     return page.renderer ? NULL : page.log;
 }
 
-/* Draws the present picture, if it is new or `forced`. Returns the scene's serial: 0 for none. */
-EXPORT uint32_t web_draw(int width, int height, bool forced, double now_s)
+/* Draws the present picture, if it is new or `forced`. Returns whether it did. */
+EXPORT bool web_draw(int width, int height, bool forced, double now_s)
 {
+    viewer_set_screen(page.viewer, (double)width / height, page.projected);
     const frame_t *frame = page.frame = viewer_frame(page.viewer, now_s);
     uint32_t serial = frame ? frame->serial : 0;
-    if (page.renderer && (forced || serial != page.drawn_serial))
+    bool drawing = page.renderer && (forced || serial != page.drawn_serial);
+    if (drawing)
         renderer_draw(page.renderer, frame, 0, width, height);
     page.drawn_serial = serial;
-    return frame ? frame->scene_serial : 0;
+    return drawing;
+}
+
+/* It changes with the scene, and is 0 before there is one. */
+EXPORT uint32_t web_scene(void)
+{
+    return page.frame ? page.frame->scene_serial : 0;
 }
 
 /* A channel's value in the last frame. */
@@ -128,6 +141,96 @@ EXPORT void web_pointer(pointer_phase_t phase, int id, double x, double y, uint3
                         double now_s)
 {
     viewer_pointer(page.viewer, &(pointer_t){phase, id, x, y, chord}, now_s);
+}
+
+EXPORT void web_sleep(double now_s)
+{
+    viewer_sleep(page.viewer, now_s);
+}
+
+EXPORT bool web_command(char *message)
+{
+    bool sent = viewer_command(page.viewer, message);
+    free(message);
+    return sent;
+}
+
+EXPORT void web_set_laser(bool on)
+{
+    viewer_set_laser(page.viewer, on);
+}
+
+EXPORT void web_follow(double now_s)
+{
+    viewer_follow(page.viewer, now_s);
+}
+
+EXPORT void web_raise_hand(char *name)
+{
+    viewer_raise_hand(page.viewer, name);
+    free(name);
+}
+
+EXPORT bool web_has_laser(void)
+{
+    return viewer_has_laser(page.viewer);
+}
+
+EXPORT bool web_is_roaming(void)
+{
+    return viewer_is_roaming(page.viewer);
+}
+
+EXPORT bool web_is_driving(void)
+{
+    return viewer_is_driving(page.viewer);
+}
+
+EXPORT bool web_hand_is_up(void)
+{
+    return viewer_hand_is_up(page.viewer);
+}
+
+EXPORT const char *web_key(void)
+{
+    return viewer_key(page.viewer);
+}
+
+EXPORT const card_t *web_card(double now_s)
+{
+    return viewer_card(page.viewer, now_s);
+}
+
+EXPORT const char *web_card_code(const card_t *card)
+{
+    return card ? card->qr : "";
+}
+
+EXPORT int web_card_width(const card_t *card)
+{
+    return card ? card_qr_width(card) : 0;
+}
+
+EXPORT bool web_card_is_dark(const card_t *card, int x, int y)
+{
+    return card_qr_is_dark(card, card_qr_width(card), x, y);
+}
+
+EXPORT size_t web_count_marks(double now_s)
+{
+    size_t count;
+    page.marks = viewer_marks(page.viewer, now_s, &count);
+    return count;
+}
+
+EXPORT float web_mark_place(size_t index, bool down)
+{
+    return down ? page.marks[index].y : page.marks[index].x;
+}
+
+EXPORT const char *web_mark_text(size_t index)
+{
+    return page.marks[index].text;
 }
 
 EXPORT void web_choose_lesson(size_t index)

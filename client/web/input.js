@@ -21,8 +21,9 @@ function listenToPointers(canvas, core) {
   };
   canvas.onpointerdown = pass(POINTER.down);
   canvas.onpointermove = pass(POINTER.move);
-  canvas.onpointerup = canvas.onpointercancel = pass(POINTER.up);
-  canvas.oncontextmenu = () => !core.isPresenter();
+  canvas.onpointerup = pass(POINTER.up);
+  canvas.onpointercancel = () => core.input(INPUT.blur);
+  canvas.oncontextmenu = () => false; // a right-drag pans
 
   /** @param {WheelEvent} event */
   function scroll(event) {
@@ -45,8 +46,11 @@ function listenToKeys(core) {
   }
 
   addEventListener("keydown", (event) => {
-    // A control that has the keyboard's focus keeps the keys that work it.
-    const inControl = event.target !== document.body && /^(Arrow|Space|Enter|Tab)/.test(event.code);
+    // A control that has the keyboard's focus keeps the keys that work it, and a text field all.
+    const target = /** @type {Element} */ (event.target);
+    const typing = target.matches?.("dialog *, input:not([type])");
+    const working = target !== document.body && /^(Arrow|Space|Enter|Tab|Home|End)/.test(event.code);
+    const inControl = typing || working;
     if (event.ctrlKey || event.metaKey || inControl) return;
     if (!event.repeat && core.input(INPUT.key, event.code, 1)) held.add(event.code);
     // A clicker sends F5 to start a slide show, which here would reload the page.
@@ -61,7 +65,12 @@ function listenToKeys(core) {
     if (event.key === "Alt" && core.isPresenter()) event.preventDefault();
   });
   addEventListener("blur", letGo);
-  document.addEventListener("visibilitychange", () => (document.hidden ? letGo() : core.wake()));
+  document.addEventListener("visibilitychange", () => {
+    held.clear();
+    if (document.hidden) core.sleep();
+    else core.wake();
+  });
+  if (document.hidden) core.sleep();
 }
 
 /** @param {HTMLCanvasElement} canvas @param {import("./core.js").Core} core */

@@ -1,12 +1,19 @@
 // The page: a canvas, the core, and a frame loop.
 
 import { loadCore } from "./core.js";
+import { byId } from "./dom.js";
 import { createHost } from "./host.js";
 import { listenToInput } from "./input.js";
 import { showText, updateOverlay } from "./overlay.js";
+import { takeSeat } from "./seat.js";
 
 /** More pixels than this to a CSS pixel cost a phone's battery, and show nobody anything. */
 const MAX_PIXEL_RATIO = 2;
+
+/** A still page stops asking for frames. It first waits out any lead or blend, and then only looks
+ * now and then for a text that has expired. */
+const SETTLING_MS = 400;
+const RESTING_MS = 500;
 
 const root = document.documentElement;
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
@@ -14,12 +21,13 @@ const query = new URLSearchParams(location.search);
 const projected = query.has("display");
 const overlaid = query.get("overlay") !== "0";
 
-/** Takes the presenter's key out of the address bar, which may be on the projector. The tab's
- * history entry keeps it, so a reload still presents, and a copied address does not. */
-function takeKey() {
-  const key = new URLSearchParams(location.hash.slice(1)).get("key");
-  if (key) history.replaceState({ key }, "", location.pathname + location.search);
-  return /** @type {string | null} */ (history.state?.key ?? null);
+/** Takes the presenter's key or pairing code out of the address bar, which may be on the projector.
+ * The tab's history entry keeps the key, so a reload still presents, and a copied address does not. */
+function takeSecrets() {
+  const fragment = new URLSearchParams(location.hash.slice(1));
+  const key = fragment.get("key") ?? /** @type {string | null} */ (history.state?.key ?? null);
+  history.replaceState({ key }, "", location.pathname + location.search);
+  return { key, pair: fragment.get("pair") };
 }
 
 /** Returns whether the canvas's size has changed. */
@@ -33,19 +41,42 @@ function fitCanvas() {
   return true;
 }
 
-/** @param {import("./core.js").Core} core @param {WebGL2RenderingContext} gl
- * @param {string | null} key */
-function animate(core, gl, key) {
+/** Calls `frame` for every refresh while it returns true, and rarely otherwise. Returns a function
+ * that rouses it. @param {() => boolean} frame */
+function loop(frame) {
+  let busyMs = 0;
+  let resting = 0;
+  function step() {
+    resting = 0;
+    if (frame()) busyMs = performance.now();
+    if (performance.now() < busyMs + SETTLING_MS) requestAnimationFrame(step);
+    else resting = setTimeout(step, RESTING_MS);
+  }
+  function rouse() {
+    busyMs = performance.now();
+    if (!resting) return;
+    clearTimeout(resting);
+    resting = 0;
+    requestAnimationFrame(step);
+  }
+  requestAnimationFrame(step);
+  return rouse;
+}
+
+/** @param {import("./core.js").Core} core @param {WebGL2RenderingContext} gl */
+function animate(core, gl) {
+  const updateSeat = takeSeat(core);
   let damaged = true;
   let scene = 0;
   /** @type {import("./console.js").Console | null | undefined} Null while it loads. */
-  let presenterConsole;
+  let controls;
 
   function startGraphics() {
     const complaint = core.startGraphics();
     if (complaint && !gl.isContextLost())
       showText("fault", `This device cannot draw the scene: ${complaint}`);
     damaged = true;
+    rouse();
   }
   canvas.addEventListener("webglcontextlost", (event) => {
     event.preventDefault(); // or the browser never restores it
@@ -56,40 +87,49 @@ function animate(core, gl, key) {
   // A hidden page gets no frames, and its state still changes. It is not live until it has drawn.
   function showState() {
     if (scene && root.dataset.state !== core.status()) root.dataset.state = core.status();
+    if (core.key() && core.key() !== history.state?.key) history.replaceState({ key: core.key() }, "");
   }
-  core.watch(showState);
 
   async function loadConsole() {
-    presenterConsole = null;
+    controls = null;
     const { createConsole } = await import("./console.js");
-    presenterConsole = createConsole(core, key ?? "");
+    controls = createConsole(core);
+    rouse();
   }
 
   function frame() {
-    requestAnimationFrame(frame);
+    if (document.hidden && scene) return false;
     const resized = fitCanvas();
     const drawn = core.draw(canvas.width, canvas.height, damaged || resized);
     damaged = false;
-    if (drawn !== scene) {
+    if (core.scene() !== scene) {
       const { title, name } = core.describe();
       document.title = `${title || name} - Scenecast`;
       canvas.setAttribute("aria-label", `The live scene: ${title || name}`);
-      scene = drawn;
+      scene = core.scene();
     }
     const detail = core.detailCost() > 0 ? "light" : "full";
     if (scene && root.dataset.detail !== detail) root.dataset.detail = detail;
     showState();
-    if (!overlaid) return;
-    updateOverlay(core, projected);
-    if (presenterConsole === undefined && core.isPresenter() && !projected) loadConsole();
-    if (scene) presenterConsole?.update(scene);
+    if (!overlaid) return drawn;
+
+    const marksMoved = updateOverlay(core, projected);
+    if (scene && !projected) {
+      updateSeat();
+      if (controls === undefined && (core.isPresenter() || core.isDriving())) loadConsole();
+      controls?.update(scene);
+    }
+    return drawn || marksMoved;
   }
+
+  const rouse = loop(frame);
+  new ResizeObserver(rouse).observe(canvas);
+  core.watch(() => (showState(), rouse()));
   startGraphics();
-  frame();
 }
 
 async function start() {
-  const key = takeKey();
+  const secrets = takeSecrets();
   // A presenter's link pasted into this tab changes only the fragment, which loads nothing.
   addEventListener("hashchange", () => location.reload());
   root.classList.toggle("projected", projected);
@@ -105,9 +145,15 @@ or turn on its graphics acceleration.`);
   const core = await loadCore(createHost(gl, () => core)).catch(() => {
     throw new Error("The viewer did not load. Check the network, then reload this page.");
   });
-  core.start(key, projected);
+  const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
+  core.start({ ...secrets, display: projected, calm });
+  byId("card").onclick = () => {
+    if (!core.isPresenter()) return;
+    const pairing = "qr" in core.latest("pairing");
+    core.command(pairing ? { type: "pair", on: false } : { type: "show", view: "join", on: false });
+  };
   listenToInput(canvas, core);
-  animate(core, gl, key);
+  animate(core, gl);
 }
 
 start().catch((/** @type {Error} */ error) => {

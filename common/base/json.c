@@ -26,3 +26,11 @@ bool json_is_text(const json_t *value, const char *text)
     const char *string = json_string(value);
     return string && strcmp(string, text) == 0;
 }
+
+bool json_copy_text(const json_t *value, char *out, size_t size)
+{
+    const char *text = json_string(value);
+    bool fits = text && strlen(text) < size;
+    memcpy(out, fits ? text : "", fits ? strlen(text) + 1 : 1);
+    return fits;
+}

@@ -44,6 +44,9 @@ const json_t *json_get(const json_t *object, const char *key);
 size_t json_count(const json_t *container);
 bool json_is_text(const json_t *value, const char *text);
 
+/* Returns false, and leaves "", unless it is a string of fewer than `size` bytes. */
+bool json_copy_text(const json_t *value, char *out, size_t size);
+
 /* Native only. `text` ends with a NUL, which `size` does not count. Returns NULL on a syntax
  * error, and stores its offset if `error_offset` is given. */
 json_t *json_parse(const char *text, size_t size, size_t *error_offset);

@@ -23,6 +23,13 @@ static inline double maths_clamp(double value, double low, double high)
     return maths_min(maths_max(value, low), high);
 }
 
+/* From 0 to 1 as `share` goes from 0 to 1, starting and ending at rest. */
+static inline double maths_smooth(double share)
+{
+    share = maths_clamp(share, 0, 1);
+    return share * share * (3 - 2 * share);
+}
+
 /* The floored remainder, which takes the sign of the divisor. */
 static inline double maths_mod(double value, double divisor)
 {

@@ -56,9 +56,9 @@ static void choose_depth_range(camera_t *camera, const scene_header_t *header)
         camera->near = camera->far / 50;
 }
 
-camera_t camera_evaluate(const registers_t *registers, const double channels[CHANNEL_MAX])
+static camera_t from_channels(const double channels[CHANNEL_MAX])
 {
-    camera_t camera = {
+    return (camera_t){
         .theta = channels[CHANNEL_THETA],
         .phi = channels[CHANNEL_PHI],
         .distance = channels[CHANNEL_DISTANCE],
@@ -68,16 +68,46 @@ camera_t camera_evaluate(const registers_t *registers, const double channels[CHA
         .size = channels[CHANNEL_SIZE],
         .orthographic = channels[CHANNEL_ORTHOGRAPHIC] >= 0.5,
     };
-    if (registers->scene->header->eye_by_formula)
-        follow_formulas(&camera, registers);
+}
 
+static camera_t complete(camera_t camera, const scene_header_t *header)
+{
     camera_axes_t axes = camera_axes(camera.theta, camera.phi);
     for (int i = 0; i < 3; i++)
         camera.eye[i] = camera.target[i] + camera.distance * axes.back[i];
     if (camera.size == 0)
         camera.size = 2 * camera.distance * half_angle_tangent(camera.fov);
-    choose_depth_range(&camera, registers->scene->header);
+    choose_depth_range(&camera, header);
     return camera;
+}
+
+camera_t camera_orbit(const scene_t *scene, const double channels[CHANNEL_MAX])
+{
+    return complete(from_channels(channels), scene->header);
+}
+
+camera_t camera_evaluate(const registers_t *registers, const double channels[CHANNEL_MAX])
+{
+    camera_t camera = from_channels(channels);
+    if (registers->scene->header->eye_by_formula)
+        follow_formulas(&camera, registers);
+    return complete(camera, registers->scene->header);
+}
+
+bool camera_equals(const camera_t *a, const camera_t *b)
+{
+    bool same = a->theta == b->theta && a->phi == b->phi && a->distance == b->distance && a->fov == b->fov &&
+                a->size == b->size && a->orthographic == b->orthographic;
+    for (int i = 0; i < 3; i++)
+        same = same && a->target[i] == b->target[i];
+    return same;
+}
+
+/* Half the picture's width in the world, at a depth. */
+static double half_width(const camera_t *camera, double aspect, double depth)
+{
+    double half = camera->orthographic ? camera->size / 2 : depth * half_angle_tangent(camera->fov);
+    return aspect > 1 ? half * aspect : half;
 }
 
 void camera_matrices(const camera_t *camera, float aspect, mat4 view, mat4 projection)
@@ -96,12 +126,38 @@ void camera_matrices(const camera_t *camera, float aspect, mat4 view, mat4 proje
 
     float near = (float)camera->near;
     float far = (float)camera->far;
-    float half = (float)(camera->orthographic ? camera->size / 2
-                                              : camera->near * half_angle_tangent(camera->fov));
-    float x = aspect > 1 ? half * aspect : half;
+    float x = (float)half_width(camera, aspect, camera->near);
     float y = x / aspect;
     if (camera->orthographic)
         glm_ortho(-x, x, -y, y, near, far, projection);
     else
         glm_frustum(-x, x, -y, y, near, far, projection);
+}
+
+void camera_ray(const camera_t *camera, double aspect, double x, double y, double origin[3], double direction[3])
+{
+    camera_axes_t axes = camera_axes(camera->theta, camera->phi);
+    double half = half_width(camera, aspect, camera->near);
+    double across[2] = {x * half, y * half / aspect};
+    double length = sqrt(across[0] * across[0] + across[1] * across[1] + camera->near * camera->near);
+    for (int i = 0; i < 3; i++) {
+        double offset = across[0] * axes.right[i] + across[1] * axes.up[i] - camera->near * axes.back[i];
+        origin[i] = camera->eye[i] + offset;
+        direction[i] = camera->orthographic ? -axes.back[i] : offset / length;
+    }
+}
+
+bool camera_project(const camera_t *camera, double aspect, const double point[3], double *x, double *y)
+{
+    camera_axes_t axes = camera_axes(camera->theta, camera->phi);
+    double depth = 0;
+    *x = *y = 0;
+    for (int i = 0; i < 3; i++) {
+        *x += (point[i] - camera->eye[i]) * axes.right[i];
+        *y += (point[i] - camera->eye[i]) * axes.up[i];
+        depth -= (point[i] - camera->eye[i]) * axes.back[i];
+    }
+    *x /= half_width(camera, aspect, depth);
+    *y /= half_width(camera, aspect, depth) / aspect;
+    return depth >= camera->near;
 }

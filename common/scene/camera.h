@@ -23,9 +23,19 @@ typedef struct {
 /* `registers` must be up to date with `channels`. */
 camera_t camera_evaluate(const registers_t *registers, const double channels[CHANNEL_MAX]);
 
+/* From the channels alone, even where the scene gives the eye by formula. */
+camera_t camera_orbit(const scene_t *scene, const double channels[CHANNEL_MAX]);
+
+bool camera_equals(const camera_t *a, const camera_t *b);
+
 camera_axes_t camera_axes(double theta, double phi);
 
 /* `aspect` is the picture's width over its height. */
 void camera_matrices(const camera_t *camera, float aspect, mat4 view, mat4 projection);
+
+/* In these two, x and y run from -1 to 1 across the picture, rightward and upward. A ray starts on
+ * the near plane, and its direction is a unit vector. Projecting fails for a point before that plane. */
+void camera_ray(const camera_t *camera, double aspect, double x, double y, double origin[3], double direction[3]);
+bool camera_project(const camera_t *camera, double aspect, const double point[3], double *x, double *y);
 
 #endif

@@ -6,12 +6,16 @@
 #include "common/base/maths.h"
 #include "common/base/memory.h"
 
+#define DIMMING 0.38F
+
 void pose_init(pose_t *pose, const scene_t *scene)
 {
     *pose = (pose_t){
         .scene = scene,
         .playheads = memory_alloc(scene->rig_count, sizeof(playhead_t)),
         .world = memory_alloc(scene->id_count, sizeof(mat4)),
+        .highlight = SCENE_NONE,
+        .dimmed = memory_alloc(scene->id_count, sizeof(bool)),
         .visible = memory_alloc(scene->id_count, sizeof(bool)),
         .parent = memory_alloc(scene->id_count, sizeof(uint32_t)),
         .order = memory_alloc(scene->id_count, sizeof(uint32_t)),
@@ -26,6 +30,7 @@ void pose_free(pose_t *pose)
     free(pose->playheads);
     free(pose->world);
     free(pose->visible);
+    free(pose->dimmed);
     free(pose->parent);
     free(pose->order);
     *pose = (pose_t){0};
@@ -138,6 +143,7 @@ void pose_update(pose_t *pose, const double channels[CHANNEL_MAX])
     for (uint32_t i = 0; i < scene->id_count; i++) {
         uint32_t id = pose->order[i];
         uint32_t parent = pose->parent[id];
+        pose->dimmed[id] = id != pose->highlight && (parent != SCENE_NONE ? pose->dimmed[parent] : pose->highlight != SCENE_NONE);
         if (parent != SCENE_NONE) {
             mat4 local;
             glm_mat4_copy(pose->world[id], local);
@@ -186,6 +192,8 @@ static void place(const pose_t *pose, const part_t *part, const sweep_t *sweep, 
     vec4 size = {[3] = 1};
     sweep_vector(sweep, part->size, lane, size);
     sweep_vector(sweep, part->color, lane, out->color);
+    if (pose->dimmed[id])
+        glm_vec3_scale(out->color, DIMMING, out->color);
     float opacity = (float)sweep_value(sweep, part->color[3], lane);
     float sum = opacity + out->color[0] + out->color[1] + out->color[2];
     for (int row = 0; row < 3; row++) {

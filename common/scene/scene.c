@@ -1,8 +1,8 @@
 #include "common/scene/scene.h"
 
-#include <stdio.h>
 #include <string.h>
 
+#include "common/base/buffer.h"
 #include "common/base/maths.h"
 
 bool asset_is(const char *name, const char *extension)
@@ -55,14 +55,19 @@ uint32_t scene_find_id(const scene_t *scene, const char *name)
 void scene_name_copy(const scene_t *scene, const node_t *node, uint32_t copy,
                      char name[SCENE_MAX_COPY_NAME])
 {
-    int length = snprintf(name, SCENE_MAX_COPY_NAME, "%.*s", SCENE_MAX_NAME - 1,
-                          scene_text(scene, node->name));
+    buffer_t text = {0};
+    const char *base = scene_text(scene, node->name);
+    buffer_append(&text, base, strnlen(base, SCENE_MAX_NAME - 1));
     uint32_t stride = node->copies;
     for (int axis = 0; axis < PROGRAM_REPEAT_AXES && node->repeats[axis]; axis++) {
         stride /= node->repeats[axis];
-        length += snprintf(name + length, (size_t)(SCENE_MAX_COPY_NAME - length), "[%u]",
-                           copy / stride % node->repeats[axis]);
+        uint32_t index = copy / stride % node->repeats[axis];
+        buffer_append_text(&text, "[");
+        buffer_append_number(&text, index, 7);
+        buffer_append_text(&text, "]");
     }
+    memcpy(name, buffer_text(&text), text.size + 1);
+    buffer_free(&text);
 }
 
 uint32_t scene_parent_id(const scene_t *scene, const node_t *node, uint32_t copy)

@@ -26,6 +26,7 @@ enum {
     SCENE_MAX_CONTROL_CODE = 4096,         /* instructions for all rates and bindings */
     SCENE_MAX_PLOT_POINTS = 2000000,       /* over all curves and surfaces */
     SCENE_MAX_PARTS = 2 * SCENE_MAX_NODES, /* counting copies too */
+    SCENE_MAX_LABELS = 100,
     SCENE_MAX_DETAIL = 64,
 };
 
@@ -60,7 +61,7 @@ typedef struct {
 /* One entry of the scene file. Under `repeat` it stands for several copies. Copies have
  * consecutive ids, in the order of their indices; parents come before their children. */
 typedef struct {
-    uint32_t name;
+    uint32_t name, label;
     uint32_t parent; /* a node, or SCENE_NONE */
     uint32_t first_id, copies;
     uint32_t repeats[PROGRAM_REPEAT_AXES]; /* counts, outermost first; 0 where unused */

@@ -162,7 +162,7 @@ static bool check_node(scene_t *scene, uint32_t index)
         (node->parent >= index || node->copies % scene->nodes[node->parent].copies != 0))
         return false;
     uint32_t registers = check_sweep(scene, node->program);
-    return node->name < scene->strings_size && node->limb <= scene->limb_count &&
+    return node->name < scene->strings_size && node->label < scene->strings_size && node->limb <= scene->limb_count &&
            node->visible < registers && REFS_BELOW(node->position, registers) &&
            REFS_BELOW(node->rotation, registers) && REFS_BELOW(node->scale, registers);
 }

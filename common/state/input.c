@@ -105,7 +105,7 @@ static void pan(edit_t *edit, double dx, double dy)
 static void move_camera(edit_t *edit, const input_t *input)
 {
     bool wheel = input->kind == INPUT_WHEEL;
-    if (edit->scene->header->eye_by_formula || (input->dx == 0 && input->dy == 0))
+    if (input->dx == 0 && input->dy == 0)
         return;
     if (input->chord & CHORD_ALT) {
         add(edit, CHANNEL_TARGET_Y, input->dy * edit->values[CHANNEL_DISTANCE] / (wheel ? 10 : 1));
@@ -129,7 +129,8 @@ static void drag(edit_t *edit, const input_t *input, uint32_t index)
             grip(edit, i, false);
     }
     if (index == SCENE_NONE) {
-        move_camera(edit, input);
+        if (!edit->scene->header->eye_by_formula)
+            move_camera(edit, input);
         return;
     }
     if (!edit->hands->held[index])
@@ -173,7 +174,7 @@ void input_apply(const input_t *input, const scene_t *scene, state_t *state, han
     case INPUT_WHEEL:
         if (index != SCENE_NONE)
             fire(&edit, index, input->dy);
-        else
+        else if (!scene->header->eye_by_formula)
             move_camera(&edit, input);
         break;
     case INPUT_SET:
@@ -186,6 +187,15 @@ void input_apply(const input_t *input, const scene_t *scene, state_t *state, han
         break;
     }
     state_follow_rates(state, scene, now_s);
+}
+
+void input_move_camera(const input_t *input, const scene_t *scene, double values[CHANNEL_MAX])
+{
+    state_t unused = {0};
+    edit_t edit = {.scene = scene, .state = &unused};
+    memcpy(edit.values, values, sizeof edit.values);
+    move_camera(&edit, input);
+    memcpy(values, edit.values, sizeof edit.values);
 }
 
 void input_release(uint32_t binding, const scene_t *scene, state_t *state, hands_t *hands,

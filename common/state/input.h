@@ -37,6 +37,9 @@ uint32_t input_find_binding(const scene_t *scene, const input_t *input);
 void input_apply(const input_t *input, const scene_t *scene, state_t *state, hands_t *hands,
                  double now_s);
 
+/* What a drag or the wheel does where the scene does not bind it, to values alone. */
+void input_move_camera(const input_t *input, const scene_t *scene, double values[CHANNEL_MAX]);
+
 /* Lets go of one binding, if it is held. */
 void input_release(uint32_t binding, const scene_t *scene, state_t *state, hands_t *hands,
                    double now_s);

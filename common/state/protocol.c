@@ -4,7 +4,7 @@
 #include "common/base/maths.h"
 
 /* A course is an array of these. Trailing zeroes are left out. */
-enum { CHANNEL, VALUE, AT_MS, GLIDE_MS, RATE, HOLDS, DRIFT, ANCHOR, FIELD_COUNT };
+enum { CHANNEL, VALUE, AT_MS, GLIDE_MS, RATE, HOLDS, DRIFT, ANCHOR, REMAINDER, EASED_MS, FIELD_COUNT };
 
 static double to_ms(double seconds)
 {
@@ -18,6 +18,8 @@ static void write_course(uint32_t channel, const course_t *course, buffer_t *out
         [AT_MS] = to_ms(course->at_s), [GLIDE_MS] = to_ms(course->glide_s),
         [RATE] = course->rate,         [HOLDS] = course->holds,
         [DRIFT] = course->drift,       [ANCHOR] = course->drift != 0 ? course->anchor : 0,
+        [REMAINDER] = course->remainder,
+        [EASED_MS] = to_ms(course->eased_s),
     };
     int count = FIELD_COUNT;
     while (count > AT_MS && fields[count - 1] == 0)
@@ -40,7 +42,7 @@ void protocol_write_courses(const state_t *state, buffer_t *out)
 
 bool protocol_is_move(const course_t *previous, const course_t *next)
 {
-    bool at_rest = next->rate == 0 && (next->drift == 0 || next->holds > 0);
+    bool at_rest = next->rate == 0 && next->remainder == 0 && (next->drift == 0 || next->holds > 0);
     return at_rest && next->glide_s > 0 && previous->rate == 0 && previous->drift == next->drift &&
            previous->holds == next->holds;
 }
@@ -90,6 +92,8 @@ static course_t *place_course(state_t *state, const double fields[FIELD_COUNT])
     course->value = fields[VALUE];
     course->at_s = fields[AT_MS] / 1000;
     course->glide_s = fields[GLIDE_MS] / 1000;
+    course->remainder = fields[REMAINDER];
+    course->eased_s = fields[EASED_MS] / 1000;
     state->changed[channel] = true;
     return course;
 }

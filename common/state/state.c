@@ -2,11 +2,16 @@
 
 #include "common/base/maths.h"
 
+static double still_to_ease(const course_t *course, double now_s)
+{
+    return course->remainder * maths_smooth((course->eased_s - now_s) / COURSE_EASE_S);
+}
+
 double course_value(const course_t *course, double now_s, double scene_time)
 {
     double drift = course->holds ? 0 : course->drift;
     return course->value + course->rate * (now_s - course->at_s) +
-           drift * (scene_time - course->anchor);
+           drift * (scene_time - course->anchor) + still_to_ease(course, now_s);
 }
 
 bool state_can_glide(uint32_t channel, double from, double to)
@@ -53,8 +58,33 @@ course_t *state_set(state_t *state, const scene_t *scene, uint32_t channel, doub
         course->anchor = scene_time_at(state, now_s);
     course->value = channel_limit(&scene->channels[channel], value);
     course->at_s = now_s;
+    course->remainder = course->eased_s = 0;
     state->changed[channel] = true;
     return course;
+}
+
+void state_ease(state_t *state, const scene_t *scene, uint32_t channel, double present, double goal, double now_s)
+{
+    course_t *course = state_set(state, scene, channel, goal, now_s);
+    course->glide_s = 0;
+    if (channel < CHANNEL_THETA || !state_can_glide(channel, present, goal))
+        return;
+    course->remainder = channel_difference(&scene->channels[channel], course->value, present);
+    course->eased_s = course->remainder != 0 ? now_s + COURSE_EASE_S : 0;
+}
+
+/* A new rate must not leave an ease half done. */
+static void change_drift(state_t *state, const scene_t *scene, uint32_t channel, double drift, double now_s)
+{
+    course_t old = state->courses[channel];
+    double goal = course_value(&old, now_s, scene_time_at(state, now_s)) - still_to_ease(&old, now_s);
+    course_t *course = state_set(state, scene, channel, goal, now_s);
+    course->drift = drift;
+    if (now_s < old.eased_s) {
+        course->remainder = old.remainder;
+        course->eased_s = old.eased_s;
+        course->glide_s = 0;
+    }
 }
 
 void state_run_controls(const state_t *state, const scene_t *scene, double now_s,
@@ -80,6 +110,6 @@ void state_follow_rates(state_t *state, const scene_t *scene, double now_s)
         bool usable = ref != SCENE_NONE && fabs(registers[ref]) <= CHANNEL_UNBOUNDED;
         double drift = usable ? registers[ref] : 0;
         if (state->courses[i].drift != drift)
-            state_set(state, scene, i, values[i], now_s)->drift = drift;
+            change_drift(state, scene, i, drift, now_s);
     }
 }

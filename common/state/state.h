@@ -8,6 +8,8 @@
 /* The longest that one input's jump is spread over. It is less than a display's lead. */
 #define COURSE_GLIDE_S 0.025
 
+#define COURSE_EASE_S 1.0
+
 /* Plain data. Input runs on server time, so it works while paused; the resting rate runs on scene
  * time, so it pauses and scrubs. */
 typedef struct {
@@ -18,6 +20,8 @@ typedef struct {
     double drift;   /* the resting rate, per second of scene time */
     double anchor;  /* scene time at at_s */
     uint32_t holds; /* keys, buttons and fingers holding it: any of them stops the drift */
+    double remainder; /* how far from its course it began a cue's ease, which fades to nothing */
+    double eased_s;   /* server time when that ends */
 } course_t;
 
 typedef struct {
@@ -40,6 +44,9 @@ void state_evaluate(const state_t *state, const scene_t *scene, double now_s,
 /* Starts a new course from a finite `value`, keeping the rates, and returns it. */
 course_t *state_set(state_t *state, const scene_t *scene, uint32_t channel, double value,
                     double now_s);
+
+/* As state_set(), but it eases there from `present` where the channel has values in between. */
+void state_ease(state_t *state, const scene_t *scene, uint32_t channel, double present, double goal, double now_s);
 
 /* Runs the formulas of resting rates and bindings, and stores every channel's value. */
 void state_run_controls(const state_t *state, const scene_t *scene, double now_s,

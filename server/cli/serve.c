@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/signalfd.h>
+#include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,8 +14,11 @@
 #include "server/cli/terminal.h"
 #include "server/files/reloader.h"
 #include "server/files/sibling.h"
+#include "server/files/user_folder.h"
 #include "server/net/listener.h"
 #include "server/net/transport.h"
+
+enum { LONELY_S = 45 };
 
 typedef struct {
     const options_t *options;
@@ -24,6 +28,8 @@ typedef struct {
     delivery_t reloads;
     int signal_fd;
     pid_t window; /* 0 unless it is open */
+    transport_t *transport;
+    int lonely_timer;
     bool stopping;
 } server_t;
 
@@ -68,6 +74,24 @@ static void on_reload(void *context, double now_s)
         fprintf(stderr, "%s\nThe last good scene stays up.\n", err.message);
     }
     room_reload(server->room, show, &err, now_s);
+}
+
+/* The commonest reason for a hall that cannot join, and one that nothing else reports. */
+static void on_lonely(void *context, double now_s)
+{
+    (void)now_s;
+    server_t *server = context;
+    uint64_t expirations;
+    if (read(server->lonely_timer, &expirations, sizeof expirations) <= 0 || transport_has_had_visitors(server->transport))
+        return;
+    fprintf(stderr,
+            "No other device has connected yet. If phones cannot open the link, the Wi-Fi may have\n"
+            "client isolation, which keeps its devices apart; campus and guest networks often do.\n"
+            "  - Put this machine on the wired network, which the Wi-Fi can usually reach.\n"
+            "  - Or run scenecast on a department's server, and present from a browser.\n"
+            "  - Or, for a small room, have everyone join a phone's hotspot or a travel router.\n"
+            "Also check that this machine's firewall allows TCP port %d.\n",
+            server->listener.port);
 }
 
 static void set_origin(pass_t *pass, const char *host, int port)
@@ -121,6 +145,8 @@ static void announce(const server_t *server, const char *name)
     printf("\n  Join:     %s\n", link);
     printf("  Control:  run `%s link --presenter%s` for the presenter's link\n",
            program_invocation_name, server->options->state ? " --state DIR" : "");
+    if (server->listener.others[0])
+        printf("  Also at:  %s; choose one with --bind\n", server->listener.others);
     printf("  Stop:     Ctrl-C\n\n");
 }
 
@@ -147,6 +173,11 @@ static bool run(server_t *server, show_t *show)
         room_destroy(server->room);
         return print_problem(&err);
     }
+    server->transport = transport;
+    server->lonely_timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+    if (!server->listener.private_to_machine)
+        timerfd_settime(server->lonely_timer, 0, &(struct itimerspec){.it_value.tv_sec = LONELY_S}, NULL);
+    transport_watch(transport, server->lonely_timer, on_lonely, server);
     transport_watch(transport, server->signal_fd, on_signal, server);
     transport_watch(transport, server->reloads.fd, on_reload, server);
 
@@ -163,6 +194,7 @@ static bool run(server_t *server, show_t *show)
 
     if (server->window > 0)
         kill(server->window, SIGTERM);
+    close(server->lonely_timer);
     import_abandon_all();
     transport_destroy(transport);
     room_destroy(server->room);
@@ -177,7 +209,8 @@ bool action_serve(const options_t *options)
     failure_t err;
     bool served = false;
 
-    show_source_t source = {scene, options->z_up};
+    char *state = state_folder(options->state);
+    show_source_t source = {scene, options->z_up, state};
     if (!options->json && model_format_of(scene) != FORMAT_NONE)
         puts("Preparing the model…");
     show_t *show = show_load(source, &paths, &err);
@@ -201,5 +234,6 @@ bool action_serve(const options_t *options)
         close(server.signal_fd);
     }
     buffer_free(&paths);
+    free(state);
     return served;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "server/compile/controls.h"
+#include "server/compile/cues.h"
 #include "server/compile/nodes.h"
 #include "server/compile/staging.h"
 
@@ -81,15 +82,6 @@ static bool check_unused_formulas(compiler_t *compiler)
     return true;
 }
 
-static bool check_cues(compiler_t *compiler, const json_t *cues)
-{
-    if (cues && json_type(cues) != JSON_ARRAY)
-        return refuse_type(compiler, cues, "a list of cues, [{...}, {...}]");
-    if (cues)
-        compiler_warn(compiler, cues, "cues are not shown by this version");
-    return true;
-}
-
 static bool compile_root(compiler_t *compiler)
 {
     const json_t *root = compiler->source.root;
@@ -106,7 +98,7 @@ static bool compile_root(compiler_t *compiler)
 
     controls_source_t controls = {found[TOP_PARAMS], found[TOP_KEYS], found[TOP_BUTTONS],
                                   found[TOP_DRAGS], found[TOP_WHEEL]};
-    return check_cues(compiler, found[TOP_CUES]) && declare_params(compiler, found[TOP_PARAMS]) &&
+    return declare_params(compiler, found[TOP_PARAMS]) &&
            define_formulas(compiler, found[TOP_FORMULAS]) &&
            compile_camera(compiler, found[TOP_CAMERA]) &&
            compile_lighting(compiler, found[TOP_LIGHT], found[TOP_BACKGROUND]) &&
@@ -167,32 +159,48 @@ static void compiler_destroy(compiler_t *compiler)
     free(compiler);
 }
 
-bool compile_scene(const char *name, const char *bytes, size_t size, const compile_files_t *files,
-                   compiled_t *out, failure_t *err)
+static compiler_t *compiler_create(compiled_t *out, failure_t *err)
 {
-    *out = (compiled_t){0};
     compiler_t *compiler = memory_alloc(1, sizeof *compiler);
-    compiler->files = files;
     compiler->out = out;
     compiler->err = err;
     graph_init(&compiler->graph);
     scope_init(&compiler->scope, &compiler->graph);
     compiler->shared = emitter_shared(&compiler->graph);
+    return compiler;
+}
+
+bool compile_scene(const char *name, const char *bytes, size_t size, const compile_files_t *files,
+                   compiled_t *out, failure_t *err)
+{
+    *out = (compiled_t){0};
+    compiler_t *compiler = compiler_create(out, err);
+    compiler->files = files;
     compiler_text(compiler, "");
     declare_fixed_channels(compiler);
 
-    if (source_parse(&compiler->source, name, bytes, size, err) && compile_root(compiler)) {
-        out->scene = pack(compiler);
-        if (!out->scene)
-            failure_set(err, "%s:1:1: the compiled scene failed its own checks; please report this",
-                        name);
-    }
-    compiler_destroy(compiler);
-    if (out->scene)
+    bool compiled = source_parse(&compiler->source, name, bytes, size, err) && compile_root(compiler);
+    out->scene = compiled ? pack(compiler) : NULL;
+    if (compiled && !out->scene)
+        compiled = fail(err, "%s:1:1: the compiled scene failed its own checks; please report this", name);
+    if (compiled)
         frame_scene(out);
-    else
+    compiled = compiled && compile_cues(compiler, json_get(compiler->source.root, "cues"), false);
+    compiler_destroy(compiler);
+    if (!compiled)
         compiled_free(out);
-    return out->scene != NULL;
+    return compiled;
+}
+
+bool compile_saved_cues(const char *name, const char *bytes, size_t size, compiled_t *compiled, failure_t *err)
+{
+    static const char *const keys[] = {"version", "cues"};
+    const json_t *found[COUNT_OF(keys)];
+    compiler_t *compiler = compiler_create(compiled, err);
+    bool read = source_parse(&compiler->source, name, bytes, size, err) && check_version(compiler) &&
+                read_members(compiler, compiler->source.root, KEYS(keys), found) && compile_cues(compiler, found[1], true);
+    compiler_destroy(compiler);
+    return read;
 }
 
 void compiled_free(compiled_t *compiled)
@@ -200,5 +208,6 @@ void compiled_free(compiled_t *compiled)
     scene_destroy(compiled->scene);
     buffer_free(&compiled->warnings);
     buffer_free(&compiled->assets);
+    cues_free(&compiled->cues);
     *compiled = (compiled_t){0};
 }

@@ -22,11 +22,15 @@ typedef struct {
     bool written[CHANNEL_MAX]; /* the file gives the channel's initial value */
     buffer_t warnings;         /* failure_t */
     buffer_t assets; /* asset_pair_t, borrowed: the files of the scene's assets, in order */
+    buffer_t cues;   /* cue_t */
 } compiled_t;
 
 /* A failure's message is "FILE:LINE:COLUMN: field: what was expected", where FILE is `name`. */
 bool compile_scene(const char *name, const char *bytes, size_t size, const compile_files_t *files,
                    compiled_t *out, failure_t *err);
+
+/* Adds the cues of a file of saved ones. One that no longer fits the scene is only a warning. */
+bool compile_saved_cues(const char *name, const char *bytes, size_t size, compiled_t *compiled, failure_t *err);
 
 void compiled_free(compiled_t *compiled);
 

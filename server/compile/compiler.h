@@ -28,7 +28,7 @@ typedef struct {
     buffer_t rigs, limbs, tracks, bones, numbers;
     buffer_t unnamed; /* models.c's */
     intern_t looks, strings, node_names, assets;
-    uint32_t id_count;
+    uint32_t id_count, label_count;
     uint64_t plot_points, frame_operations, part_copies;
 } compiler_t;
 
@@ -81,6 +81,9 @@ bool compiler_emit(compiler_t *compiler, const json_t *owner, const group_t *gro
 /* Counts a program that runs `runs` times a frame, and refuses more than a screen could draw. */
 bool compiler_count_work(compiler_t *compiler, const json_t *owner, program_t program,
                          uint64_t runs);
+
+/* Needs the finished scene (cues.c). If `lenient`, a cue with a mistake is skipped with a warning. */
+bool compile_cues(compiler_t *compiler, const json_t *list, bool lenient);
 
 /* Sorts an object's members into `found`, in the order of `keys`. Refuses any other member. */
 bool read_members(compiler_t *compiler, const json_t *object, keys_t keys, const json_t **found);

@@ -6,7 +6,7 @@
 enum { MAX_DEPTH = 100 };
 
 static const char *const node_keys[NODE_KEY_COUNT] = {
-    [NODE_NAME] = "name",
+    [NODE_NAME] = "name", [NODE_LABEL] = "label",
     [NODE_POSITION] = "position",
     [NODE_ROTATION] = "rotation",
     [NODE_SCALE] = "scale",
@@ -47,6 +47,17 @@ static bool read_name(compiler_t *compiler, const json_t *value, node_t *node)
     if (intern_add(&compiler->node_names, &node->name, sizeof node->name) < known)
         return refuse(compiler, value, "another node is already named \"%s\"", name);
     return true;
+}
+
+static bool read_label(compiler_t *compiler, const json_t *value, node_t *node)
+{
+    const char *label = "";
+    if (!read_text(compiler, value, SCENE_MAX_NAME, &label))
+        return false;
+    node->label = label[0] ? compiler_text(compiler, label) : 0;
+    compiler->label_count += node->label ? node->copies : 0;
+    return compiler->label_count <= SCENE_MAX_LABELS ||
+           refuse(compiler, value, "a scene may have at most %d labels, counting copies", SCENE_MAX_LABELS);
 }
 
 /* Adds one level of repetition, and brings its index into scope. */
@@ -120,6 +131,7 @@ static bool compile_node(compiler_t *compiler, const json_t *object, const node_
     if (!read_members(compiler, object, KEYS(node_keys), source.found) ||
         !read_name(compiler, source.found[NODE_NAME], &node) ||
         !read_repeat(compiler, source.found[NODE_REPEAT], &node, &indices) ||
+        !read_label(compiler, source.found[NODE_LABEL], &node) ||
         !read_transform(compiler, &source, &node))
         return false;
     compiler->id_count += node.copies;

@@ -6,6 +6,7 @@
 
 enum {
     NODE_NAME,
+    NODE_LABEL,
     NODE_POSITION,
     NODE_ROTATION,
     NODE_SCALE,

@@ -59,3 +59,17 @@ void suggestion_consider_all(suggestion_t *suggestion, const char *const *names,
     for (size_t i = 0; i < count; i++)
         suggestion_consider(suggestion, names[i]);
 }
+
+bool find_node(const scene_t *scene, const char *name, uint32_t *id, failure_t *err)
+{
+    *id = scene_find_id(scene, name);
+    if (*id != SCENE_NONE)
+        return true;
+    suggestion_t near = {.typed = name};
+    for (uint32_t i = 0; i < scene->node_count && i < 1000; i++) {
+        char first_copy[SCENE_MAX_COPY_NAME];
+        scene_name_copy(scene, &scene->nodes[i], 0, first_copy);
+        suggestion_consider(&near, scene->nodes[i].name ? first_copy : NULL);
+    }
+    return fail(err, "unknown node \"%.64s\"%s", name, near.text);
+}

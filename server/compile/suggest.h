@@ -2,7 +2,8 @@
 #ifndef SERVER_COMPILE_SUGGEST_H
 #define SERVER_COMPILE_SUGGEST_H
 
-#include <stddef.h>
+#include "common/base/failure.h"
+#include "common/scene/scene.h"
 
 /* Start it as {.typed = ...}. */
 typedef struct {
@@ -14,5 +15,8 @@ typedef struct {
 /* A NULL name is skipped. */
 void suggestion_consider(suggestion_t *suggestion, const char *name);
 void suggestion_consider_all(suggestion_t *suggestion, const char *const *names, size_t count);
+
+/* scene_find_id(), with a message that suggests a name. */
+bool find_node(const scene_t *scene, const char *name, uint32_t *id, failure_t *err);
 
 #endif

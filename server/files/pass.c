@@ -1,5 +1,6 @@
 #include "server/files/pass.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -23,9 +24,9 @@ enum { FILE_VERSION = 1, MAX_FILE_BYTES = 1 << 20 };
 /* Allocates the path of the folder that holds the rooms. */
 static char *rooms_folder(const char *state)
 {
-    char *own = state ? NULL : user_folder("XDG_STATE_HOME", ".local/state");
-    char *rooms = path_format("%s/rooms", state ? state : own);
-    free(own);
+    char *folder = state_folder(state);
+    char *rooms = path_format("%s/rooms", folder);
+    free(folder);
     return rooms;
 }
 
@@ -105,6 +106,11 @@ static void draw_secret(const char *letters, size_t length, char *out)
     out[length] = '\0';
 }
 
+void pass_draw_key(char out[PASS_KEY_LENGTH + 1])
+{
+    draw_secret(KEY_LETTERS, PASS_KEY_LENGTH, out);
+}
+
 static bool set_aside(const char *path, failure_t *err)
 {
     char *aside = path_format("%s.damaged-%08x", path, arc4random());
@@ -128,7 +134,7 @@ static bool settle_pass(const char *path, bool fresh, pass_t *pass, failure_t *e
         memcpy(pass->key, stored.key, sizeof pass->key);
     } else {
         draw_secret(CODE_LETTERS, PASS_CODE_LENGTH, pass->code);
-        draw_secret(KEY_LETTERS, PASS_KEY_LENGTH, pass->key);
+        pass_draw_key(pass->key);
     }
     if (!kept || strcmp(stored.origin, pass->origin) != 0)
         write_pass(path, pass, err);
@@ -229,4 +235,16 @@ bool pass_matches(const char *secret, const char *offered)
 {
     size_t length = strlen(secret);
     return strlen(offered) == length && CRYPTO_memcmp(secret, offered, length) == 0;
+}
+
+bool pass_is_code(const pass_t *pass, const char *typed, size_t length)
+{
+    char code[PASS_CODE_LENGTH + 2] = "";
+    size_t count = 0;
+    for (size_t i = 0; i < length && count <= PASS_CODE_LENGTH; i++) {
+        /* A phone's keyboard may turn the dash into a longer one, which is not ASCII. */
+        if (typed[i] != '-' && typed[i] != ' ' && !(typed[i] & 0x80))
+            code[count++] = (char)toupper((unsigned char)typed[i]);
+    }
+    return pass_matches(pass->code, code);
 }

@@ -3,6 +3,8 @@
 #ifndef SERVER_FILES_PASS_H
 #define SERVER_FILES_PASS_H
 
+#include <stddef.h>
+
 #include "common/base/failure.h"
 
 enum { PASS_CODE_LENGTH = 8, PASS_KEY_LENGTH = 32, PASS_ORIGIN_BYTES = 256 };
@@ -22,6 +24,12 @@ bool pass_claim(const char *state, const char *scene, bool fresh, pass_t *pass, 
 
 /* Reads a room's pass. With a NULL scene, it is that of the one server that is running. */
 bool pass_find(const char *state, const char *scene, pass_t *pass, bool *running, failure_t *err);
+
+/* A new secret, of the same kind as a key. */
+void pass_draw_key(char out[PASS_KEY_LENGTH + 1]);
+
+/* Whether some text is the code as a person may type it: in any case, with dashes or spaces. */
+bool pass_is_code(const pass_t *pass, const char *typed, size_t length);
 
 /* Takes the same time wherever the texts differ. */
 bool pass_matches(const char *secret, const char *offered);

@@ -14,6 +14,7 @@
 #include "server/compile/source.h"
 #include "server/compile/suggest.h"
 #include "server/files/model_scene.h"
+#include "server/files/saved_cues.h"
 
 enum { MAX_IMPORTS = 256 };
 
@@ -118,10 +119,20 @@ bool show_is_lesson(const char *scene)
            !(stat(scene, &status) == 0 && S_ISREG(status.st_mode));
 }
 
-show_t *show_load_lesson(const embedded_t *lesson, failure_t *err)
+static show_t *with_saved_cues(show_t *show, const char *state, const char *path, buffer_t *paths)
+{
+    if (show) {
+        show->state = state;
+        saved_cues_load(show, path, paths);
+    }
+    return show;
+}
+
+show_t *show_load_lesson(const embedded_t *lesson, const char *state, failure_t *err)
 {
     loading_t loading = begin_loading(lesson->name, NULL);
-    return finish_loading(&loading, compile(&loading, lesson->bytes, lesson->size, err));
+    bool loaded = compile(&loading, lesson->bytes, lesson->size, err);
+    return with_saved_cues(finish_loading(&loading, loaded), state, NULL, NULL);
 }
 
 static void explain_unreadable(const char *scene, failure_t *err)
@@ -178,11 +189,11 @@ static bool load_model(loading_t *loading, bool z_up, failure_t *err)
 show_t *show_load(show_source_t source, buffer_t *paths, failure_t *err)
 {
     if (show_is_lesson(source.scene))
-        return show_load_lesson(embedded_find(embedded_lessons, source.scene), err);
+        return show_load_lesson(embedded_find(embedded_lessons, source.scene), source.state, err);
     loading_t loading = begin_loading(source.scene, paths);
     bool is_model = model_format_of(source.scene) != FORMAT_NONE;
-    return finish_loading(&loading, is_model ? load_model(&loading, source.z_up, err)
-                                             : load_scene_file(&loading, err));
+    bool loaded = is_model ? load_model(&loading, source.z_up, err) : load_scene_file(&loading, err);
+    return with_saved_cues(finish_loading(&loading, loaded), source.state, source.passing ? NULL : source.scene, paths);
 }
 
 void show_publish(show_t *show)
@@ -204,6 +215,7 @@ void show_destroy(show_t *show)
         imported_destroy(BUFFER_ITEMS(&show->imports, import_t)[i].imported);
     }
     buffer_free(&show->imports);
+    free(show->cues_path);
     asset_release(show->scene_asset);
     compiled_free(&show->compiled);
     free(show);

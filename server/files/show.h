@@ -11,12 +11,14 @@
 /* The built-in lessons, by name. */
 extern const embedded_t embedded_lessons[];
 
-/* Immutable once published. */
+/* Once it is published, only saving a cue changes it. */
 typedef struct {
     char name[SCENE_MAX_NAME]; /* the lesson's, or the file's without its extension */
     compiled_t compiled;
     const scene_t *scene;
     asset_t *scene_asset;
+    const char *state; /* as its source's */
+    char *cues_path;   /* where new cues are saved, or NULL */
     buffer_t imports; /* show.c's */
 } show_t;
 
@@ -24,6 +26,8 @@ typedef struct {
 typedef struct {
     const char *scene;
     bool z_up; /* for a model that does not say */
+    const char *state; /* the state folder, which must outlive the show; NULL for none */
+    bool passing;      /* its folder is temporary */
 } show_source_t;
 
 /* Whether SCENE on the command line means a built-in lesson. A file of that name comes first. */
@@ -32,7 +36,7 @@ bool show_is_lesson(const char *scene);
 /* May wait for the importer. Every path that it tried to read is appended to `paths`, if given,
  * each with its NUL. Returns NULL on failure. */
 show_t *show_load(show_source_t source, buffer_t *paths, failure_t *err);
-show_t *show_load_lesson(const embedded_t *lesson, failure_t *err);
+show_t *show_load_lesson(const embedded_t *lesson, const char *state, failure_t *err);
 
 /* Compresses and names the scene itself, which `check` has no need of. */
 void show_publish(show_t *show);

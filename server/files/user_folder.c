@@ -15,3 +15,8 @@ char *user_folder(const char *variable, const char *usual)
     const struct passwd *user = home && *home ? NULL : getpwuid(getuid());
     return path_format("%s/%s/scenecast", user ? user->pw_dir : home ? home : "", usual);
 }
+
+char *state_folder(const char *given)
+{
+    return given ? path_format("%s", given) : user_folder("XDG_STATE_HOME", ".local/state");
+}

@@ -32,7 +32,7 @@ struct transport {
 
     size_t adopted_count; /* watches and connections */
     size_t socket_count;  /* the connections that are open WebSockets */
-    bool closing;
+    bool closing, visited;
     buffer_t outgoing;
 };
 

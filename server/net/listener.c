@@ -36,23 +36,34 @@ static long default_route_metric(const char *interface)
     return best;
 }
 
+static bool is_outward(const struct ifaddrs *interface)
+{
+    return interface->ifa_addr && interface->ifa_addr->sa_family == AF_INET && interface->ifa_flags & IFF_RUNNING && !(interface->ifa_flags & IFF_LOOPBACK);
+}
+
 /* The hall's network is most likely the one with the default route, and least likely a VPN. */
-static void find_lan_address(char host[LISTENER_HOST_BYTES])
+static void find_lan_address(listener_t *listener)
 {
     struct ifaddrs *all = NULL;
+    const struct ifaddrs *chosen = NULL;
     double best = 0;
     getifaddrs(&all);
     for (const struct ifaddrs *at = all; at; at = at->ifa_next) {
-        if (!at->ifa_addr || at->ifa_addr->sa_family != AF_INET || !(at->ifa_flags & IFF_RUNNING) ||
-            at->ifa_flags & IFF_LOOPBACK)
+        if (!is_outward(at))
             continue;
-        double score = (at->ifa_flags & IFF_POINTOPOINT ? 0.0 : 2.0) +
-                       1 / (1 + (double)default_route_metric(at->ifa_name));
-        if (score > best) {
-            best = score;
-            const struct sockaddr_in *address = (const void *)at->ifa_addr;
-            inet_ntop(AF_INET, &address->sin_addr, host, LISTENER_HOST_BYTES);
-        }
+        double score = (at->ifa_flags & IFF_POINTOPOINT ? 0.0 : 2.0) + 1 / (1 + (double)default_route_metric(at->ifa_name));
+        chosen = score > best ? at : chosen;
+        best = score > best ? score : best;
+    }
+    for (const struct ifaddrs *at = all; at; at = at->ifa_next) {
+        char host[INET_ADDRSTRLEN];
+        size_t used = strlen(listener->others);
+        if (!is_outward(at) || !inet_ntop(AF_INET, &((const struct sockaddr_in *)(const void *)at->ifa_addr)->sin_addr, host, sizeof host))
+            continue;
+        if (at == chosen)
+            snprintf(listener->public_host, LISTENER_HOST_BYTES, "%s", host);
+        else
+            snprintf(listener->others + used, sizeof listener->others - used, "%s%s (%s)", used ? ", " : "", host, at->ifa_name);
     }
     freeifaddrs(all);
 }
@@ -73,7 +84,8 @@ static void describe(listener_t *listener)
              !everywhere && strchr(host, ':') ? "[%s]" : "%s", everywhere ? "127.0.0.1" : host);
     memcpy(listener->public_host, listener->local_host, LISTENER_HOST_BYTES);
     if (everywhere)
-        find_lan_address(listener->public_host);
+        find_lan_address(listener);
+    listener->private_to_machine = strncmp(host, "127.", 4) == 0 || strcmp(host, "::1") == 0;
 }
 
 static void set_option(int fd, int level, int option, int value)

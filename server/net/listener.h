@@ -13,6 +13,8 @@ typedef struct {
     int port;
     char public_host[LISTENER_HOST_BYTES]; /* for other machines */
     char local_host[LISTENER_HOST_BYTES];  /* for this one */
+    char others[256]; /* this machine's other addresses, with their interfaces, for a person */
+    bool private_to_machine;
 } listener_t;
 
 /* A NULL address is every interface; port 0 is any that is free. */

@@ -13,7 +13,7 @@ extern const embedded_t embedded_page[];
 #define SAFETY_HEADERS                                                                       \
     "Content-Security-Policy: default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; "    \
     "style-src 'self'; img-src 'self' data:; connect-src 'self' ws: wss:; base-uri 'none'; " \
-    "form-action 'none'\r\n"                                                                 \
+    "form-action 'self'\r\n"                                                                 \
     "Referrer-Policy: no-referrer\r\n"                                                       \
     "X-Content-Type-Options: nosniff\r\n"
 
@@ -44,17 +44,6 @@ static void refuse(response_t *response, const char *status, const char *why)
     json_begin_object(&response->own_body, NULL);
     json_put_string(&response->own_body, "error", why);
     json_end_object(&response->own_body);
-}
-
-/* Plain words, because a person who mistyped the link reads this. */
-static void not_found(response_t *response)
-{
-    begin(response, "404 Not Found", "text/html; charset=utf-8", "no-store");
-    buffer_append_text(
-        &response->own_body,
-        "<!doctype html><html lang=en><meta name=viewport content=width=device-width>"
-        "<title>Scenecast</title><h1>No scene at this link</h1>"
-        "<p>Check the link, with its eight-character code, against the presenter's.\n");
 }
 
 static const char *media_type(const char *name)
@@ -94,6 +83,14 @@ static void serve_page(const request_t *request, const embedded_t *file, respons
     response->not_modified = cached;
     if (!cached)
         send_gzipped(request, file->bytes, file->size, response);
+}
+
+/* Outside the room there is only a form for its code, which says when it has been given a wrong one. */
+static void serve_form(const request_t *request, bool wrong, response_t *response)
+{
+    const embedded_t *file = embedded_find(embedded_page, wrong ? "lost.html" : "join.html");
+    begin(response, wrong ? "404 Not Found" : "200 OK", media_type(file->name), "no-store");
+    send_gzipped(request, file->bytes, file->size, response);
 }
 
 static void serve_asset(const request_t *request, asset_t *asset, response_t *response)
@@ -177,14 +174,28 @@ static void get(room_t *room, const request_t *request, double now_s, response_t
         begin_json(response, "200 OK");
         room_report(room, now_s, &response->own_body);
     } else {
-        not_found(response);
+        serve_form(request, true, response);
+    }
+}
+
+static void serve_doorstep(const room_t *room, const request_t *request, response_t *response)
+{
+    static const char field[] = "code=";
+    const char *code = strncmp(request->query, field, strlen(field)) == 0 ? request->query + strlen(field) : NULL;
+    bool at_door = strcmp(request->full_path, "/") == 0;
+    if (strcmp(request->full_path, "/join.css") == 0) {
+        serve_page(request, embedded_find(embedded_page, "join.css"), response);
+    } else if (at_door && code && pass_is_code(room_pass(room), code, strlen(code))) {
+        add_slash(room, &(request_t){.query = ""}, response);
+    } else {
+        serve_form(request, !at_door || code, response);
     }
 }
 
 static void choose(room_t *room, const request_t *request, double now_s, response_t *response)
 {
     if (!request->path) {
-        not_found(response);
+        serve_doorstep(room, request, response);
         return;
     }
     /* An upload comes this way only when it lacks the key. */

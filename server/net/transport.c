@@ -1,9 +1,9 @@
 #include "server/net/transport.h"
 
 #include <assert.h>
-#include <ctype.h>
 #include <fcntl.h>
 #include <math.h>
+#include <netdb.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/timerfd.h>
@@ -38,13 +38,10 @@ bool transport_write(transport_t *transport, struct lws *wsi, const void *bytes,
 
 const char *transport_path_in_room(const transport_t *transport, const char *path)
 {
-    char code[PASS_CODE_LENGTH + 1] = "";
-    if (path[0] != '/' || strcspn(path + 1, "/") != PASS_CODE_LENGTH)
+    if (path[0] != '/')
         return NULL;
-    for (size_t i = 0; i < PASS_CODE_LENGTH; i++)
-        code[i] = (char)toupper((unsigned char)path[1 + i]);
-    return pass_matches(room_pass(transport->room)->code, code) ? path + 1 + PASS_CODE_LENGTH
-                                                                : NULL;
+    size_t length = strcspn(path + 1, "/");
+    return pass_is_code(room_pass(transport->room), path + 1, length) ? path + 1 + length : NULL;
 }
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
@@ -79,6 +76,25 @@ static const struct lws_protocols protocols[] = {
     {0},
 };
 
+/* A connection from this machine has the same address at both ends. */
+static bool is_from_elsewhere(int fd)
+{
+    char hosts[2][NI_MAXHOST] = {"", ""};
+    for (int i = 0; i < 2; i++) {
+        struct sockaddr_storage address;
+        socklen_t size = sizeof address;
+        if ((i ? getpeername(fd, (struct sockaddr *)&address, &size) : getsockname(fd, (struct sockaddr *)&address, &size)) != 0)
+            return false;
+        getnameinfo((struct sockaddr *)&address, size, hosts[i], sizeof hosts[i], NULL, 0, NI_NUMERICHOST);
+    }
+    return strcmp(hosts[0], hosts[1]) != 0;
+}
+
+bool transport_has_had_visitors(const transport_t *transport)
+{
+    return transport->visited;
+}
+
 static void accept_connections(void *context, double now_s)
 {
     (void)now_s;
@@ -91,6 +107,7 @@ static void accept_connections(void *context, double now_s)
             close(fd);
             continue;
         }
+        transport->visited = transport->visited || is_from_elsewhere(fd);
         transport->adopted_count++;
         poller_add(&transport->poller, fd, true);
         lws_adopt_socket_vhost(transport->vhost, fd);

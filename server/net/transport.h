@@ -17,6 +17,9 @@ void transport_destroy(transport_t *transport);
 typedef void ready_fn(void *context, double now_s);
 void transport_watch(transport_t *transport, int fd, ready_fn *ready, void *context);
 
+/* Whether any other machine has connected. */
+bool transport_has_had_visitors(const transport_t *transport);
+
 /* Waits for something to happen, and deals with it. */
 void transport_serve(transport_t *transport);
 

@@ -5,52 +5,34 @@
 #include "common/base/maths.h"
 #include "common/base/memory.h"
 #include "server/compile/suggest.h"
+#include "server/room/authority_state.h"
 
 /* How often a resting rate is brought up to date while what it depends on keeps moving. */
 #define FOLLOW_INTERVAL_S 0.05
 
-struct authority {
-    show_t *own, *show;
-    state_t state;
-    parents_t parents;
-    pose_t tree; /* only its parents are used */
-    change_sink_t sink;
-
-    LIST_HEAD(, controller) controllers; /* those that have hands */
-    controller_t script;
-    double script_until_s[SCENE_MAX_BINDINGS];
-    double script_due_s, follow_due_s;
-};
-
-/* Courses begin on whole milliseconds, as they travel. */
-static double stamp(double now_s)
-{
-    return floor(now_s * 1000) / 1000;
-}
-
 /* Whether a channel that the rates' or bindings' formulas read is on the move. */
-static bool rates_may_change(const authority_t *authority)
+static bool rates_may_change(const authority_t *authority, double now_s)
 {
     const scene_t *scene = authority->show->scene;
     const course_t *courses = authority->state.courses;
     const instruction_t *code = scene->code + scene->header->controls.first;
     for (uint32_t i = 0; i < scene->header->controls.count; i++) {
         if (code[i].op == OP_INPUT && code[i].a != CHANNEL_TIME &&
-            (courses[code[i].a].rate != 0 ||
+            (courses[code[i].a].rate != 0 || now_s < courses[code[i].a].eased_s ||
              courses[code[i].a].drift * courses[CHANNEL_TIME].rate != 0))
             return true;
     }
     return false;
 }
 
-static void announce(authority_t *authority, change_t change, double now_s)
+void authority_announce(authority_t *authority, change_t change, double now_s)
 {
     change.state = &authority->state;
     authority->sink.apply(authority->sink.context, &change);
     memset(authority->state.changed, 0, sizeof authority->state.changed);
 
     double soon_s = maths_min(authority->follow_due_s, now_s + FOLLOW_INTERVAL_S);
-    authority->follow_due_s = rates_may_change(authority) ? soon_s : INFINITY;
+    authority->follow_due_s = rates_may_change(authority, now_s) ? soon_s : INFINITY;
 }
 
 /* Whether the file says the same of a channel as it did. */
@@ -101,7 +83,8 @@ static void present(authority_t *authority, show_t *show, bool continues, double
         *at->hands = (hands_t){0};
 
     authority->show = show;
-    announce(authority, (change_t){.show = show, .parents = &authority->parents}, now_s);
+    direction_restart(authority, continues);
+    authority_announce(authority, (change_t){.show = show, .parents = &authority->parents, .lecture = &authority->lecture, .spot = &authority->spot}, now_s);
     if (old != authority->own)
         show_destroy(old);
 }
@@ -159,7 +142,7 @@ void authority_input(authority_t *authority, controller_t *controller, const inp
             authority->script_due_s = maths_min(authority->script_due_s, now_s + HOLD_TIMEOUT_S);
         }
     }
-    announce(authority, (change_t){0}, now_s);
+    authority_announce(authority, (change_t){0}, now_s);
 }
 
 bool controller_is_holding(const controller_t *controller)
@@ -175,20 +158,6 @@ void authority_release(authority_t *authority, controller_t *controller, double 
     LIST_REMOVE(controller, link);
     free(controller->hands);
     controller->hands = NULL;
-}
-
-static bool find_node(const scene_t *scene, const char *name, uint32_t *id, failure_t *err)
-{
-    *id = scene_find_id(scene, name);
-    if (*id != SCENE_NONE)
-        return true;
-    suggestion_t near = {.typed = name};
-    for (uint32_t i = 0; i < scene->node_count && i < 1000; i++) {
-        char first_copy[SCENE_MAX_COPY_NAME];
-        scene_name_copy(scene, &scene->nodes[i], 0, first_copy);
-        suggestion_consider(&near, scene->nodes[i].name ? first_copy : NULL);
-    }
-    return fail(err, "unknown node \"%.64s\"%s", name, near.text);
 }
 
 bool authority_set_parent(authority_t *authority, const char *node, const char *to, failure_t *err)
@@ -218,7 +187,7 @@ bool authority_switch(authority_t *authority, const char *name, double now_s, fa
         const embedded_t *lesson = embedded_find(embedded_lessons, name);
         if (!lesson)
             return fail(err, "unknown lesson \"%.64s\"", name);
-        show = show_load_lesson(lesson, err);
+        show = show_load_lesson(lesson, authority->own->state, err);
         if (!show)
             return false;
         show_publish(show);
@@ -263,7 +232,7 @@ double authority_tick(authority_t *authority, double now_s)
             expire_script(authority, now_s);
         state_follow_rates(&authority->state, authority->show->scene, stamp(now_s));
         authority->follow_due_s = INFINITY;
-        announce(authority, (change_t){0}, now_s);
+        authority_announce(authority, (change_t){0}, now_s);
     }
     return maths_min(authority->script_due_s, authority->follow_due_s);
 }

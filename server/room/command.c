@@ -1,22 +1,9 @@
 #include "server/room/command.h"
 
-#include <math.h>
-#include <stdio.h>
-
 #include "common/base/memory.h"
 #include "server/compile/suggest.h"
 #include "server/compile/syntax.h"
-
-#define MAX_DRAG 1000.0
-
-typedef struct {
-    authority_t *authority;
-    controller_t *controller;
-    const scene_t *scene;
-    const json_t *message;
-    double now_s;
-    failure_t *err;
-} call_t;
+#include "server/room/call.h"
 
 bool field_number(const json_t *message, const char *key, double min, double max, double *out,
                   failure_t *err)
@@ -47,204 +34,57 @@ bool field_sequence(const json_t *message, uint32_t *out, failure_t *err)
     return true;
 }
 
-static bool require(const call_t *call, const char *key)
+bool call_require(const call_t *call, const char *key)
 {
     return json_get(call->message, key) || fail(call->err, "%s: missing", key);
 }
 
-/* A required name, of fewer than `size` bytes. */
-static bool read_name(const call_t *call, const char *key, char *out, size_t size)
+bool call_read_text(const call_t *call, const char *key, char *out, size_t size)
 {
-    const char *text = json_string(json_get(call->message, key));
-    if (!text || strlen(text) >= size)
-        return fail(call->err, "%s: expected text of at most %zu bytes", key, size - 1);
-    memcpy(out, text, strlen(text) + 1);
-    return true;
+    return json_copy_text(json_get(call->message, key), out, size) ||
+           fail(call->err, "%s: expected text of at most %zu bytes", key, size - 1);
 }
 
-static bool read_chord(const call_t *call, input_t *input)
-{
-    bool shift = false;
-    bool alt = false;
-    if (!field_flag(call->message, "shift", &shift, call->err) ||
-        !field_flag(call->message, "alt", &alt, call->err))
-        return false;
-    input->chord |= (shift ? CHORD_SHIFT : 0U) | (alt ? CHORD_ALT : 0U);
-    return true;
-}
-
-static bool submit(const call_t *call, const input_t *inputs, size_t count)
-{
-    authority_input(call->authority, call->controller, inputs, count, call->now_s);
-    return true;
-}
-
-static bool read_press(const call_t *call, const char *key, input_t *input)
-{
-    return read_name(call, key, input->name, sizeof input->name) && require(call, "down") &&
-           field_flag(call->message, "down", &input->down, call->err);
-}
-
-static bool run_key(const call_t *call)
-{
-    input_t input = {.kind = INPUT_KEY};
-    return read_press(call, "code", &input) && submit(call, &input, 1);
-}
-
-static bool run_button(const call_t *call)
-{
-    input_t input = {.kind = INPUT_BUTTON};
-    if (!read_press(call, "name", &input))
-        return false;
-    if (input_find_binding(call->scene, &input) != SCENE_NONE)
-        return submit(call, &input, 1);
-
-    suggestion_t near = {.typed = input.name};
-    for (uint32_t i = 0; i < call->scene->binding_count; i++) {
-        if (call->scene->bindings[i].trigger == TRIGGER_BUTTON)
-            suggestion_consider(&near, scene_text(call->scene, call->scene->bindings[i].name));
-    }
-    return fail(call->err, "name: this scene has no button \"%s\"%s", input.name, near.text);
-}
-
-static bool run_drag(const call_t *call)
-{
-    input_t input = {.kind = INPUT_DRAG};
-    const json_t *message = call->message;
-    double button = CHORD_LEFT;
-    if (!json_get(message, "dx") && !json_get(message, "dy") && !json_get(message, "held"))
-        return fail(call->err, "expected dx, dy or held");
-    if (!field_number(message, "button", CHORD_LEFT, CHORD_RIGHT, &button, call->err) ||
-        button != floor(button))
-        return fail(call->err, "button: expected 0, 1 or 2");
-    input.chord = (uint32_t)button;
-    return field_number(message, "dx", -MAX_DRAG, MAX_DRAG, &input.dx, call->err) &&
-           field_number(message, "dy", -MAX_DRAG, MAX_DRAG, &input.dy, call->err) &&
-           field_flag(message, "held", &input.down, call->err) && read_chord(call, &input) &&
-           submit(call, &input, 1);
-}
-
-static bool run_wheel(const call_t *call)
-{
-    input_t input = {.kind = INPUT_WHEEL};
-    return require(call, "dy") &&
-           field_number(call->message, "dy", -MAX_DRAG, MAX_DRAG, &input.dy, call->err) &&
-           read_chord(call, &input) && submit(call, &input, 1);
-}
-
-static bool run_blur(const call_t *call)
-{
-    return submit(call, &(input_t){.kind = INPUT_BLUR}, 1);
-}
-
-static input_t setting(const scene_t *scene, uint32_t channel, double value)
-{
-    input_t input = {.kind = INPUT_SET, .value = value};
-    snprintf(input.name, sizeof input.name, "%s", scene_text(scene, scene->channels[channel].name));
-    return input;
-}
-
-static bool read_setting(const call_t *call, uint32_t channel, const json_t *value, input_t *out)
-{
-    double number = json_number(value);
-    if (channel == CHANNEL_ORTHOGRAPHIC) {
-        if (!json_is_text(value, "perspective") && !json_is_text(value, "orthographic"))
-            return fail(call->err, "value: expected \"perspective\" or \"orthographic\"");
-        number = json_is_text(value, "orthographic");
-    }
-    if (!isfinite(number))
-        return fail(call->err, "value: expected a finite number");
-    if (call->scene->header->eye_by_formula && channel <= CHANNEL_TARGET_Z)
-        return fail(call->err, "this scene gives the eye by formula, so its angles, distance and "
-                               "target cannot be set");
-    *out = setting(call->scene, channel, number);
-    return true;
-}
-
-static bool run_set(const call_t *call)
-{
-    const scene_t *scene = call->scene;
-    const json_t *value = json_get(call->message, "value");
-    char name[SCENE_MAX_NAME];
-    input_t inputs[3];
-    if (!read_name(call, "name", name, sizeof name))
-        return false;
-
-    if (strcmp(name, "camera.target") == 0) {
-        if (json_type(value) != JSON_ARRAY || json_count(value) != 3)
-            return fail(call->err, "value: expected [x, y, z]");
-        uint32_t axis = 0;
-        JSON_FOR_EACH (item, value) {
-            if (!read_setting(call, CHANNEL_TARGET_X + axis, item, &inputs[axis]))
-                return false;
-            axis++;
-        }
-        return submit(call, inputs, 3);
-    }
-
-    uint32_t channel = scene_find_channel(scene, name);
-    if (channel != SCENE_NONE && channel >= CHANNEL_THETA)
-        return read_setting(call, channel, value, inputs) && submit(call, inputs, 1);
-    suggestion_t near = {.typed = name};
-    for (uint32_t i = CHANNEL_THETA; i < scene->channel_count; i++)
-        suggestion_consider(&near, scene_text(scene, scene->channels[i].name));
-    return fail(call->err, "name: unknown parameter \"%s\"%s", name, near.text);
-}
-
-static bool run_clock(const call_t *call)
-{
-    static const char *const keys[] = {
-        [CHANNEL_TIME] = "time", [CHANNEL_SPEED] = "speed", [CHANNEL_PAUSED] = "paused"};
-    input_t inputs[COUNT_OF(keys)];
-    size_t count = 0;
-    for (uint32_t i = 0; i < COUNT_OF(keys); i++) {
-        const channel_t *channel = &call->scene->channels[i];
-        double value = 0;
-        bool paused = false;
-        if (i == CHANNEL_PAUSED ? !field_flag(call->message, keys[i], &paused, call->err)
-                                : !field_number(call->message, keys[i], channel->min, channel->max,
-                                                &value, call->err))
-            return false;
-        if (json_get(call->message, keys[i]))
-            inputs[count++] = setting(call->scene, i, paused ? 1 : value);
-    }
-    return count ? submit(call, inputs, count) : fail(call->err, "expected time, paused or speed");
-}
-
-static bool run_parent(const call_t *call)
-{
-    char node[SCENE_MAX_COPY_NAME];
-    char to[SCENE_MAX_COPY_NAME];
-    bool root = json_type(json_get(call->message, "to")) == JSON_NULL;
-    return read_name(call, "node", node, sizeof node) &&
-           (root || read_name(call, "to", to, sizeof to)) &&
-           authority_set_parent(call->authority, node, root ? NULL : to, call->err);
-}
-
-static bool run_lesson(const call_t *call)
-{
-    char name[SCENE_MAX_NAME];
-    return read_name(call, "name", name, sizeof name) &&
-           authority_switch(call->authority, name, call->now_s, call->err);
-}
+typedef enum { FOR_ANYONE, FOR_DRIVER, FOR_PRESENTER } rank_t;
 
 typedef struct {
     const char *type;
     bool (*run)(const call_t *call);
+    rank_t rank; /* the least that may send it */
+    bool takes_back; /* from a presenter, it ends a lending of control */
     const char *fields[6];
 } command_t;
 
 static const command_t commands[] = {
-    {"drag", run_drag, {"dx", "dy", "button", "shift", "alt", "held"}},
-    {"key", run_key, {"code", "down"}},
-    {"wheel", run_wheel, {"dy", "shift", "alt"}},
-    {"button", run_button, {"name", "down"}},
-    {"blur", run_blur, {NULL}},
-    {"set", run_set, {"name", "value"}},
-    {"clock", run_clock, {"time", "paused", "speed"}},
-    {"parent", run_parent, {"node", "to"}},
-    {"lesson", run_lesson, {"name"}},
+    {"drag", run_drag, FOR_DRIVER, true, {"dx", "dy", "button", "shift", "alt", "held"}},
+    {"key", run_key, FOR_DRIVER, true, {"code", "down"}},
+    {"wheel", run_wheel, FOR_DRIVER, true, {"dy", "shift", "alt"}},
+    {"button", run_button, FOR_DRIVER, true, {"name", "down"}},
+    {"set", run_set, FOR_DRIVER, true, {"name", "value"}},
+    {"blur", run_blur, FOR_DRIVER, false, {NULL}},
+    {"point", run_point, FOR_PRESENTER, true, {"pointer"}},
+    {"clock", run_clock, FOR_PRESENTER, true, {"time", "paused", "speed", "do"}},
+    {"cue", run_cue, FOR_PRESENTER, true, {"to"}},
+    {"select", run_select, FOR_PRESENTER, true, {"node"}},
+    {"show", run_show, FOR_PRESENTER, true, {"view", "on"}},
+    {"parent", run_parent, FOR_PRESENTER, true, {"node", "to"}},
+    {"lesson", run_lesson, FOR_PRESENTER, true, {"name"}},
+    {"save", run_save, FOR_PRESENTER, false, {"caption"}},
+    {"recall", run_recall, FOR_PRESENTER, false, {NULL}},
+    {"lock", run_lock, FOR_PRESENTER, false, {"on"}},
+    {"grant", run_grant, FOR_PRESENTER, false, {"id"}},
+    {"revoke", run_revoke, FOR_PRESENTER, false, {NULL}},
+    {"restore", run_restore, FOR_PRESENTER, false, {NULL}},
+    {"pair", run_pair, FOR_PRESENTER, false, {"on"}},
+    {"hand", run_hand, FOR_ANYONE, false, {"up", "name"}},
+    {"watch", run_watch, FOR_ANYONE, false, {"on"}},
 };
+
+/* Letting go of what was held before control was lent is not new input. */
+static bool is_release(const json_t *message)
+{
+    return json_type(json_get(message, "down")) == JSON_FALSE || json_type(json_get(message, "held")) == JSON_FALSE;
+}
 
 /* A misspelt field would otherwise be ignored, and the message would do something else. */
 static bool check_fields(const command_t *command, const json_t *message, failure_t *err)
@@ -265,7 +105,7 @@ static bool check_fields(const command_t *command, const json_t *message, failur
     return true;
 }
 
-bool command_run(authority_t *authority, controller_t *controller, const json_t *message,
+bool command_run(room_t *room, session_t *session, const json_t *message,
                  double now_s, failure_t *err)
 {
     const char *type = json_string(json_get(message, "type"));
@@ -278,12 +118,18 @@ bool command_run(authority_t *authority, controller_t *controller, const json_t 
             suggestion_consider(&near, commands[i].type);
         return fail(err, "unknown message type \"%.32s\"%s", type, near.text);
     }
-    if (!controller->presenter)
+    authority_t *authority = room->authority;
+    controller_t *controller = session ? &session->controller : authority_script(authority);
+    rank_t rank = controller->presenter ? FOR_PRESENTER : controller->driver ? FOR_DRIVER : FOR_ANYONE;
+    if (rank < command->rank)
         return fail(err, "%s: only the presenter can do this, with the presenter's key", type);
 
-    call_t call = {authority, controller, authority_show(authority)->scene, message, now_s, err};
-    return (check_fields(command, message, err) && command->run(&call)) ||
-           fail(err, "%s: %s", type, err->message);
+    call_t call = {room, session, authority, controller, authority_show(authority)->scene, message, now_s, err};
+    if (!check_fields(command, message, err) || !command->run(&call))
+        return fail(err, "%s: %s", type, err->message);
+    if (rank == FOR_PRESENTER && command->takes_back && !is_release(message))
+        audience_revoke(room, now_s);
+    return true;
 }
 
 json_t *command_parse(const char *text, size_t size, failure_t *err)

@@ -3,14 +3,15 @@
 #ifndef SERVER_ROOM_COMMAND_H
 #define SERVER_ROOM_COMMAND_H
 
-#include "server/room/authority.h"
+#include "common/base/json.h"
+#include "server/room/room.h"
 
 /* Parses a message from a client: an object with a "type". `text` ends with a NUL, which `size`
  * does not count. Returns NULL on failure. */
 json_t *command_parse(const char *text, size_t size, failure_t *err);
 
-/* A refused message changes nothing. */
-bool command_run(authority_t *authority, controller_t *controller, const json_t *message,
+/* A NULL session is a POST that carried the key. A refused message changes nothing. */
+bool command_run(room_t *room, session_t *session, const json_t *message,
                  double now_s, failure_t *err);
 
 /* Readers of a message's fields. A missing field leaves `out` as it is. */

@@ -30,6 +30,13 @@ void feed_add(feed_t *feed, const state_t *state)
     }
 }
 
+void feed_add_spot(feed_t *feed, const spot_t *spot)
+{
+    feed->spot = spot;
+    feed->waiting = true;
+    feed->only_moves = false;
+}
+
 void feed_restart(feed_t *feed)
 {
     feed->waiting = feed->restart = true;
@@ -74,6 +81,8 @@ static void encode(feed_t *feed)
     } else {
         json_begin_message(&feed->message, "change");
         protocol_write_courses(pending, &feed->message);
+        if (feed->spot)
+            spot_write(feed->spot, &feed->message);
         json_end_object(&feed->message);
     }
 }
@@ -84,5 +93,6 @@ void feed_publish(feed_t *feed, double now_s)
     feed->revision += feed->restart ? 2 : 1;
     memset(feed->pending.changed, 0, sizeof feed->pending.changed);
     feed->waiting = feed->restart = false;
+    feed->spot = NULL;
     feed->next_s = maths_max(feed->next_s, now_s - EARLINESS * feed->interval_s) + feed->interval_s;
 }

@@ -4,6 +4,7 @@
 #define SERVER_ROOM_FEED_H
 
 #include "common/base/buffer.h"
+#include "common/state/lecture.h"
 #include "common/state/state.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     state_t pending; /* the latest courses; those marked changed are not yet published */
     double published[CHANNEL_MAX];
     bool inexact[CHANNEL_MAX];
+    const spot_t *spot; /* if the laser has moved */
     bool waiting, only_moves, restart;
     double next_s;
 } feed_t;
@@ -24,6 +26,9 @@ void feed_free(feed_t *feed);
 
 /* Merges in the courses marked changed. */
 void feed_add(feed_t *feed, const state_t *state);
+
+/* Has the next publication say where the laser then is. The spot must last until it does. */
+void feed_add_spot(feed_t *feed, const spot_t *spot);
 
 /* Has the next publication be the whole state: for news that courses cannot carry. */
 void feed_restart(feed_t *feed);

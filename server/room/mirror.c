@@ -20,6 +20,10 @@ struct mirror {
     state_t state; /* every channel of the scene stays marked changed, for snapshots */
     parents_t parents;
     pose_t pose;
+    lecture_t lecture;
+    spot_t spot;
+    card_t invitation;
+    size_t audience;
 
     feed_t feeds[LANE_COUNT];
     size_t audience_rate;
@@ -67,6 +71,10 @@ void mirror_apply(mirror_t *mirror, const change_t *change)
         pose_free(&mirror->pose);
         pose_init(&mirror->pose, change->show->scene);
     }
+    if (change->lecture)
+        mirror->lecture = *change->lecture;
+    if (change->spot)
+        mirror->spot = *change->spot;
     if (change->parents) {
         parents_copy(change->parents, &mirror->parents);
         parents_apply(&mirror->parents, &mirror->pose);
@@ -81,13 +89,26 @@ void mirror_apply(mirror_t *mirror, const change_t *change)
     mirror->snapshot_for.revision = 0;
     for (int lane = 0; lane < LANE_COUNT; lane++) {
         feed_add(&mirror->feeds[lane], change->state);
-        if (change->show || change->parents)
+        if (change->spot)
+            feed_add_spot(&mirror->feeds[lane], &mirror->spot);
+        if (change->show || change->parents || change->lecture)
             feed_restart(&mirror->feeds[lane]);
     }
 }
 
+void mirror_set_invitation(mirror_t *mirror, const card_t *card)
+{
+    mirror->invitation = *card;
+}
+
 void mirror_set_audience(mirror_t *mirror, size_t count)
 {
+    if (mirror->lecture.inviting && count != mirror->audience) {
+        mirror->snapshot_for.revision = 0;
+        feed_restart(&mirror->feeds[LANE_DISPLAY]);
+    }
+    mirror->audience = count;
+
     /* The crowd must shrink well below a step to undo it, or one flaky phone could toggle it. */
     size_t rate = mirror->audience_rate;
     if (count > audience_rates[rate].most_viewers)
@@ -119,6 +140,14 @@ static const buffer_t *snapshot(mirror_t *mirror, const subscriber_t *subscriber
     json_put_number(out, "lead", mirror->feeds[subscriber->lane].lead_s);
     protocol_write_courses(&mirror->state, out);
     parents_write(&mirror->parents, out);
+    bool for_wall = subscriber->lane == LANE_DISPLAY;
+    lecture_write(&mirror->lecture, for_wall, out);
+    if (mirror->spot.on)
+        spot_write(&mirror->spot, out);
+    if (for_wall && mirror->lecture.inviting) {
+        card_write(&mirror->invitation, out);
+        json_put_number(out, "heads", (double)mirror->audience);
+    }
     if (subscriber->ack)
         json_put_number(out, "ack", subscriber->ack);
     json_end_object(out);
@@ -142,6 +171,11 @@ const buffer_t *mirror_next(mirror_t *mirror, subscriber_t *subscriber)
 const show_t *mirror_show(const mirror_t *mirror)
 {
     return mirror->show;
+}
+
+const lecture_t *mirror_lecture(const mirror_t *mirror)
+{
+    return &mirror->lecture;
 }
 
 const pose_t *mirror_evaluate(mirror_t *mirror, double now_s, double values[CHANNEL_MAX])

@@ -23,6 +23,9 @@ void mirror_destroy(mirror_t *mirror);
 /* The first change must bring a show. */
 void mirror_apply(mirror_t *mirror, const change_t *change);
 
+/* What displays show while the audience is being invited. */
+void mirror_set_invitation(mirror_t *mirror, const card_t *card);
+
 /* The audience is updated less often as it grows. */
 void mirror_set_audience(mirror_t *mirror, size_t count);
 
@@ -36,6 +39,7 @@ void mirror_publish(mirror_t *mirror, lane_t lane, double now_s);
 const buffer_t *mirror_next(mirror_t *mirror, subscriber_t *subscriber);
 
 const show_t *mirror_show(const mirror_t *mirror);
+const lecture_t *mirror_lecture(const mirror_t *mirror);
 
 /* The pose at a time, and the channels' values. It lasts until the next call. */
 const pose_t *mirror_evaluate(mirror_t *mirror, double now_s, double values[CHANNEL_MAX]);

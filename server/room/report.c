@@ -71,6 +71,7 @@ void report_state(mirror_t *mirror, size_t viewers, double now_s, buffer_t *out)
     double values[CHANNEL_MAX];
     const pose_t *pose = mirror_evaluate(mirror, now_s, values);
     const scene_t *scene = pose->scene;
+    const lecture_t *lecture = mirror_lecture(mirror);
     camera_t camera = camera_evaluate(&pose->registers, values);
 
     buffer_truncate(out, 0);
@@ -79,9 +80,12 @@ void report_state(mirror_t *mirror, size_t viewers, double now_s, buffer_t *out)
     json_put_number(out, "time", values[CHANNEL_TIME]);
     json_put_bool(out, "paused", values[CHANNEL_PAUSED] != 0);
     json_put_number(out, "speed", values[CHANNEL_SPEED]);
-    json_put_string(out, "cue", NULL);
+    json_put_number(out, "cue", lecture->cue ? (double)lecture->cue - 1 : NAN);
     json_put_number(out, "viewers", (double)viewers);
-    json_put_string(out, "driver", NULL);
+    json_put_number(out, "driver", lecture->driver ? (double)lecture->driver : NAN);
+    json_put_string(out, "selected", lecture->selected[0] ? lecture->selected : NULL);
+    json_put_bool(out, "blank", lecture->blank);
+    json_put_bool(out, "locked", lecture->locked);
     write_camera(&camera, out);
     json_begin_object(out, "params");
     for (uint32_t i = CHANNEL_FIRST_PARAM; i < scene->channel_count; i++)

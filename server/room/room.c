@@ -1,16 +1,20 @@
 #include "server/room/room.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "common/base/maths.h"
 #include "common/base/memory.h"
 #include "server/room/command.h"
 #include "server/room/internal.h"
+#include "server/room/qr.h"
 #include "server/room/report.h"
 
-static void apply_to_mirror(void *mirror, const change_t *change)
+static void apply_change(void *context, const change_t *change)
 {
-    mirror_apply(mirror, change);
+    room_t *room = context;
+    room->notes_stale |= change->show != NULL;
+    mirror_apply(room->mirror, change);
 }
 
 static failure_t first_warning(const show_t *show)
@@ -31,7 +35,14 @@ room_t *room_create(show_t *show, const pass_t *pass, uint32_t epoch, double now
     room->notice = first_warning(show);
     room->notice_is_warning = true;
     room->mirror = mirror_create();
-    room->authority = authority_create(show, (change_sink_t){apply_to_mirror, room->mirror}, now_s);
+    room->authority = authority_create(show, (change_sink_t){apply_change, room}, now_s);
+    TAILQ_INIT(&room->hands);
+
+    char link[CARD_MAX_LINK];
+    card_t invitation;
+    snprintf(link, sizeof link, "%s/%s/", pass->origin, pass->code);
+    card_make(&invitation, link);
+    mirror_set_invitation(room->mirror, &invitation);
     return room;
 }
 
@@ -49,8 +60,10 @@ static bool publish(room_t *room, lane_t lane, double now_s)
     if (now_s < mirror_due(room->mirror, lane))
         return false;
     mirror_publish(room->mirror, lane, now_s);
-    for (session_t *at = LIST_FIRST(&room->lanes[lane]); at; at = LIST_NEXT(at, in_lane))
-        at->wake(at->connection);
+    for (session_t *at = LIST_FIRST(&room->lanes[lane]); at; at = LIST_NEXT(at, in_lane)) {
+        if (!at->away)
+            at->wake(at->connection);
+    }
     return room->lane_sizes[lane] > 0;
 }
 
@@ -60,6 +73,7 @@ double room_tick(room_t *room, double now_s)
     for (session_t *at = LIST_FIRST(&room->timed); at; at = LIST_NEXT(at, in_timed))
         due_s = maths_min(due_s, session_tick(at, now_s));
     due_s = maths_min(due_s, authority_tick(room->authority, now_s));
+    due_s = maths_min(due_s, audience_tick(room, now_s));
 
     /* Displays get a round of writing to themselves; the audience's follows at once. */
     if (!publish(room, LANE_DISPLAY, now_s))
@@ -109,8 +123,7 @@ void room_report(room_t *room, double now_s, buffer_t *out)
 bool room_command(room_t *room, const char *text, size_t size, double now_s, failure_t *err)
 {
     json_t *message = command_parse(text, size, err);
-    controller_t *script = authority_script(room->authority);
-    bool applied = message && command_run(room->authority, script, message, now_s, err);
+    bool applied = message && command_run(room, NULL, message, now_s, err);
     json_free(message);
     return applied;
 }

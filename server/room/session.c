@@ -27,7 +27,7 @@ session_t *session_open(room_t *room, wake_fn *wake, void *connection)
 
 static bool is_timed(const session_t *session)
 {
-    return session->controller.presenter || session->transforms_interval_s > 0;
+    return session->controller.presenter || session->controller.driver || session->transforms_interval_s > 0;
 }
 
 static bool is_in_lane(const session_t *session)
@@ -35,18 +35,61 @@ static bool is_in_lane(const session_t *session)
     return session->id && session->transforms_interval_s == 0;
 }
 
+/* Puts a session on the lists that its role calls for. It is then sent the whole state. */
+static void seat(session_t *session)
+{
+    room_t *room = session->room;
+    if (is_timed(session))
+        LIST_INSERT_HEAD(&room->timed, session, in_timed);
+    if (!is_in_lane(session))
+        return;
+    bool first_class = is_timed(session) || (session->display && room->lane_sizes[LANE_DISPLAY] < MAX_DISPLAYS);
+    session->subscriber = (subscriber_t){.lane = first_class ? LANE_DISPLAY : LANE_AUDIENCE};
+    LIST_INSERT_HEAD(&room->lanes[session->subscriber.lane], session, in_lane);
+    room->lane_sizes[session->subscriber.lane]++;
+    mirror_set_audience(room->mirror, room->lane_sizes[LANE_AUDIENCE]);
+}
+
+static void unseat(session_t *session)
+{
+    room_t *room = session->room;
+    if (is_timed(session))
+        LIST_REMOVE(session, in_timed);
+    if (!is_in_lane(session))
+        return;
+    LIST_REMOVE(session, in_lane);
+    room->lane_sizes[session->subscriber.lane]--;
+    mirror_set_audience(room->mirror, room->lane_sizes[LANE_AUDIENCE]);
+}
+
+void session_set_driving(session_t *session, bool driving)
+{
+    unseat(session);
+    session->controller.driver = driving;
+    seat(session);
+}
+
+void session_set_watching(session_t *session, bool watching)
+{
+    session->away = !watching;
+    if (watching) {
+        session->subscriber.revision = 0;
+        session->wake(session->connection);
+    }
+}
+
 void session_close(session_t *session, double now_s)
 {
     room_t *room = session->room;
+    if (room->driver == session)
+        audience_revoke(room, now_s);
     authority_release(room->authority, &session->controller, now_s);
-    if (is_timed(session))
-        LIST_REMOVE(session, in_timed);
-    if (is_in_lane(session)) {
-        LIST_REMOVE(session, in_lane);
-        room->lane_sizes[session->subscriber.lane]--;
-        mirror_set_audience(room->mirror, room->lane_sizes[LANE_AUDIENCE]);
+    unseat(session);
+    if (session->id) {
+        audience_raise_hand(session, false);
+        LIST_REMOVE(session, in_everyone);
+        room->viewer_count--;
     }
-    room->viewer_count -= session->id != 0;
     buffer_free(&session->replies);
     free(session);
 }
@@ -56,13 +99,13 @@ bool session_said_hello(const session_t *session)
     return session->id != 0;
 }
 
-static buffer_t *begin_reply(const session_t *session, const char *type)
+buffer_t *session_begin_reply(const session_t *session, const char *type)
 {
     json_begin_message(&session->room->scratch, type);
     return &session->room->scratch;
 }
 
-static void send_reply(session_t *session, buffer_t *reply)
+void session_send_reply(session_t *session, buffer_t *reply)
 {
     json_end_object(reply);
     if (session->replies.size > MAX_UNSENT_REPLY_BYTES)
@@ -74,9 +117,9 @@ static void send_reply(session_t *session, buffer_t *reply)
 
 void session_refuse(session_t *session, const char *why)
 {
-    buffer_t *reply = begin_reply(session, "error");
+    buffer_t *reply = session_begin_reply(session, "error");
     json_put_string(reply, "message", why);
-    send_reply(session, reply);
+    session_send_reply(session, reply);
 }
 
 void session_send_notice(session_t *session)
@@ -84,11 +127,11 @@ void session_send_notice(session_t *session)
     const char *notice = session->room->notice.message;
     if (!session->controller.presenter)
         return;
-    buffer_t *reply = begin_reply(session, "notice");
+    buffer_t *reply = session_begin_reply(session, "notice");
     json_put_string(reply, "message", notice[0] ? notice : NULL);
     if (notice[0] && session->room->notice_is_warning)
         json_put_bool(reply, "warning", true);
-    send_reply(session, reply);
+    session_send_reply(session, reply);
 }
 
 static void write_lessons(const room_t *room, buffer_t *out)
@@ -103,29 +146,26 @@ static void write_lessons(const room_t *room, buffer_t *out)
     json_end_array(out);
 }
 
-static void admit(session_t *session, bool display)
+static void admit(session_t *session, bool paired)
 {
     room_t *room = session->room;
     bool presenter = session->controller.presenter;
     session->id = ++room->last_id;
     room->viewer_count++;
-    if (is_timed(session))
-        LIST_INSERT_HEAD(&room->timed, session, in_timed);
-    if (is_in_lane(session)) {
-        bool first_class = presenter || (display && room->lane_sizes[LANE_DISPLAY] < MAX_DISPLAYS);
-        session->subscriber.lane = first_class ? LANE_DISPLAY : LANE_AUDIENCE;
-        LIST_INSERT_HEAD(&room->lanes[session->subscriber.lane], session, in_lane);
-        room->lane_sizes[session->subscriber.lane]++;
-        mirror_set_audience(room->mirror, room->lane_sizes[LANE_AUDIENCE]);
-    }
+    LIST_INSERT_HEAD(&room->everyone, session, in_everyone);
+    seat(session);
+    audience_changed(room);
+    audience_brief(session);
 
-    buffer_t *reply = begin_reply(session, "welcome");
+    buffer_t *reply = session_begin_reply(session, "welcome");
     json_put_number(reply, "id", session->id);
     json_put_string(reply, "role", presenter ? "presenter" : "viewer");
     json_put_number(reply, "epoch", room->epoch);
     if (presenter)
         write_lessons(room, reply);
-    send_reply(session, reply);
+    if (paired)
+        json_put_string(reply, "key", room->pass.key);
+    session_send_reply(session, reply);
     if (room->notice.message[0])
         session_send_notice(session);
 }
@@ -133,34 +173,34 @@ static void admit(session_t *session, bool display)
 static bool hello(session_t *session, const json_t *message, double now_s, failure_t *err)
 {
     const json_t *key = json_get(message, "key");
-    const json_t *name = json_get(message, "name");
-    bool display = false;
+    const json_t *token = json_get(message, "pair");
     double hz = 0;
     if (session->id)
         return fail(err, "hello: already said on this socket");
     if (json_number(json_get(message, "protocol")) != PROTOCOL_VERSION)
         return fail(err, "hello: protocol: expected %d", PROTOCOL_VERSION);
-    if (name && !json_string(name))
-        return fail(err, "hello: name: expected text");
-    if (!field_flag(message, "display", &display, err) ||
-        !field_number(message, "transforms", 0, 1e9, &hz, err))
+    if (!field_flag(message, "display", &session->display, err) ||
+        !field_number(message, "transforms", 0, 1e9, &hz, err) || !audience_name(session, json_get(message, "name"), err))
         return fail(err, "hello: %s", err->message);
 
-    session->controller.presenter =
-        json_string(key) && pass_matches(session->room->pass.key, json_string(key));
+    bool paired = audience_pair(session->room, json_string(token), now_s);
+    if (token && !paired)
+        session_refuse(session, "hello: that pairing code is used or out of date; ask for a new one");
+    session->controller.presenter = paired ||
+        (json_string(key) && pass_matches(session->room->pass.key, json_string(key)));
     if (key && !session->controller.presenter)
         session_refuse(session, "hello: that is not the presenter's key; you can still watch");
     session->transforms_interval_s = hz > 0 ? 1 / maths_clamp(hz, 1e-6, TRANSFORMS_MAX_HZ) : 0;
     session->transforms_due_s = now_s;
-    admit(session, display);
+    admit(session, paired);
     return true;
 }
 
 static bool answer_probe(session_t *session, double now_s)
 {
-    buffer_t *reply = begin_reply(session, "pong");
+    buffer_t *reply = session_begin_reply(session, "pong");
     json_put_number(reply, "now", round(now_s * 1e6) / 1e6);
-    send_reply(session, reply);
+    session_send_reply(session, reply);
     return true;
 }
 
@@ -170,13 +210,13 @@ static bool run_command(session_t *session, const json_t *message, double now_s,
     if (!field_sequence(message, &sequence, err))
         return false;
     /* Refused input is acknowledged too: either way, its sender should stop predicting it. */
-    if (sequence > 0 && session->controller.presenter) {
+    if (sequence > 0 && (session->controller.presenter || session->controller.driver)) {
         session->subscriber.ack = sequence;
         session->wake(session->connection);
     }
     if (!controller_is_holding(&session->controller))
         session->heard_s = session->pinged_s = now_s;
-    return command_run(session->room->authority, &session->controller, message, now_s, err);
+    return command_run(session->room, session, message, now_s, err);
 }
 
 static bool dispatch(session_t *session, const json_t *message, double now_s, failure_t *err)
@@ -248,6 +288,18 @@ static const buffer_t *next_transforms(session_t *session, double now_s)
     return &room->transforms;
 }
 
+/* Written when it can be sent, so that a slow presenter is not left a queue of old ones. */
+static const buffer_t *next_briefing(session_t *session)
+{
+    room_t *room = session->room;
+    if (session->wants_notes)
+        audience_write_notes(room, &room->scratch);
+    else
+        audience_write_roster(room, &room->scratch);
+    *(session->wants_notes ? &session->wants_notes : &session->wants_roster) = false;
+    return &room->scratch;
+}
+
 output_t session_next(session_t *session, double now_s)
 {
     if (session->close_reason)
@@ -272,7 +324,11 @@ output_t session_next(session_t *session, double now_s)
     const buffer_t *news = NULL;
     if (session->wants_transforms)
         news = next_transforms(session, now_s);
-    else if (is_in_lane(session))
+    else if (is_in_lane(session) && !session->away)
         news = mirror_next(session->room->mirror, &session->subscriber);
+    if (session->wants_notes || session->wants_roster) {
+        news = news ? news : next_briefing(session);
+        session->wake(session->connection);
+    }
     return news ? (output_t){OUTPUT_TEXT, news->data, news->size} : (output_t){.kind = OUTPUT_NONE};
 }

@@ -33,7 +33,7 @@ json_t *fixture_json(const char *text)
 static show_t *publish(const embedded_t *file)
 {
     failure_t err = {0};
-    show_t *show = show_load_lesson(file, &err);
+    show_t *show = show_load_lesson(file, NULL, &err);
     assert_string_equal(show ? "" : err.message, "");
     show_publish(show);
     return show;

@@ -1,0 +1,176 @@
+/* Between the picture and the scene: what a finger is on, and where labels and the laser show. */
+#include <cglm/cglm.h>
+#include <string.h>
+
+#include "client/core/viewer_state.h"
+#include "common/base/json_writer.h"
+#include "common/base/maths.h"
+#include "common/scene/pick.h"
+
+#define FINGER_REACH 0.02 /* of the picture's shorter side */
+#define LASER_INTERVAL_S 0.016
+#define LASER_GLIDE_S 0.06 /* about the audience's interval */
+#define OWN_LASER_S 0.5    /* for so long, the server's echo is older than what we know */
+
+static const geometry_t *geometry_of(const void *frame, uint32_t asset)
+{
+    return &((const frame_t *)frame)->assets[asset - 1]->geometry;
+}
+
+/* x and y are fractions of the picture's width. */
+static bool pick_at(const viewer_t *viewer, double x, double y, hit_t *hit)
+{
+    const frame_t *frame = &viewer->frame;
+    const camera_t *camera = &frame->camera;
+    if (!viewer->in_step || viewer->coming || viewer->shown->pose_stale)
+        return false;
+    double origin[3];
+    double direction[3];
+    camera_ray(camera, viewer->aspect, 2 * x - 1, 1 - 2 * y * viewer->aspect, origin, direction);
+    ray_t ray = {.reach = (float)(FINGER_REACH * camera->size)};
+    for (int i = 0; i < 3; i++) {
+        ray.origin[i] = (float)origin[i];
+        ray.direction[i] = (float)direction[i];
+    }
+    return pick(frame->pose, ray, geometry_of, frame, hit);
+}
+
+static const node_t *node_of(const scene_t *scene, uint32_t id)
+{
+    const node_t *node = scene->nodes;
+    while (id >= node->first_id + node->copies)
+        node++;
+    return node;
+}
+
+void pointing_tap(viewer_t *viewer, double x, double y)
+{
+    hit_t hit = {.id = SCENE_NONE};
+    char name[SCENE_MAX_COPY_NAME] = "";
+    if (!viewer->shown)
+        return;
+    const scene_t *scene = viewer->shown->scene;
+    pick_at(viewer, x, y, &hit);
+    /* A node with no name stands for the nearest above it that has one. */
+    for (uint32_t id = hit.id; id != SCENE_NONE && !name[0]; id = viewer->shown->pose.parent[id]) {
+        const node_t *node = node_of(scene, id);
+        if (node->name)
+            scene_name_copy(scene, node, id - node->first_id, name);
+    }
+    const char *selected = viewer->shown->lecture.selected;
+    if (!name[0] && !selected[0])
+        return;
+    json_begin_message(&viewer->scratch, "select");
+    json_put_string(&viewer->scratch, "node", name[0] && strcmp(name, selected) != 0 ? name : NULL);
+    json_end_object(&viewer->scratch);
+    viewer_command(viewer, viewer->scratch.data);
+}
+
+static void move_laser(viewer_t *viewer, const spot_t *spot, double now_s)
+{
+    laser_t *laser = &viewer->laser;
+    laser->previous = laser->spot.on ? laser->spot : *spot;
+    laser->spot = *spot;
+    laser->moved_s = now_s;
+}
+
+void pointing_hear(viewer_t *viewer, const json_t *message, double now_s)
+{
+    const json_t *pointer = json_get(message, "pointer");
+    spot_t spot;
+    spot_read(pointer, &spot);
+    bool stated = pointer || json_is_text(json_get(message, "type"), "state");
+    bool echo = spot.on && now_s < viewer->laser.sent_s + OWN_LASER_S;
+    if (stated && !echo)
+        move_laser(viewer, &spot, now_s);
+}
+
+static void send_spot(viewer_t *viewer, const spot_t *spot)
+{
+    viewer->laser.spot = viewer->laser.previous = *spot;
+    json_begin_message(&viewer->scratch, "point");
+    spot_write(spot, &viewer->scratch);
+    json_end_object(&viewer->scratch);
+    viewer_command(viewer, viewer->scratch.data);
+}
+
+double pointing_tick(viewer_t *viewer, double now_s)
+{
+    laser_t *laser = &viewer->laser;
+    if (!laser->aimed)
+        return INFINITY;
+    if (now_s < laser->sent_s + LASER_INTERVAL_S)
+        return laser->sent_s + LASER_INTERVAL_S;
+    hit_t hit = {0};
+    bool on = pick_at(viewer, laser->x, laser->y, &hit);
+    if (on || laser->spot.on)
+        send_spot(viewer, &(spot_t){on, hit.anchor, {hit.point[0], hit.point[1], hit.point[2]}});
+    laser->aimed = false;
+    laser->sent_s = now_s;
+    return INFINITY;
+}
+
+void viewer_set_laser(viewer_t *viewer, bool on)
+{
+    viewer->laser.in_hand = on && viewer->connection.presenter;
+    viewer->laser.aimed = false;
+    if (!on && viewer->laser.spot.on && viewer->connection.presenter)
+        send_spot(viewer, &(spot_t){0});
+}
+
+bool viewer_has_laser(const viewer_t *viewer)
+{
+    return viewer->laser.in_hand;
+}
+
+static bool place_of(const pose_t *pose, uint32_t id, const double point[3], double out[3])
+{
+    if (id >= pose->scene->id_count || !pose->visible[id])
+        return false;
+    vec4 *world = pose->world[id];
+    for (int i = 0; i < 3; i++)
+        out[i] = world[0][i] * point[0] + world[1][i] * point[1] + world[2][i] * point[2] + world[3][i];
+    return true;
+}
+
+static void add_mark(viewer_t *viewer, const double place[3], const char *text)
+{
+    double x;
+    double y;
+    if (camera_project(&viewer->frame.camera, viewer->aspect, place, &x, &y) && fabs(x) <= 1 && fabs(y) <= 1)
+        *BUFFER_PUSH(&viewer->marks, mark_t) = (mark_t){(float)(1 + x) / 2, (float)(1 - y) / 2, text};
+}
+
+static void add_laser(viewer_t *viewer, double now_s)
+{
+    const laser_t *laser = &viewer->laser;
+    const pose_t *pose = viewer->frame.pose;
+    double place[3];
+    double from[3];
+    if (!laser->spot.on || !place_of(pose, laser->spot.id, laser->spot.point, place))
+        return;
+    double left = maths_clamp(1 - (now_s - laser->moved_s) / LASER_GLIDE_S, 0, 1);
+    bool glides = place_of(pose, laser->previous.id, laser->previous.point, from);
+    for (int i = 0; glides && i < 3; i++)
+        place[i] += left * (from[i] - place[i]);
+    add_mark(viewer, place, NULL);
+}
+
+const mark_t *viewer_marks(viewer_t *viewer, double now_s, size_t *count)
+{
+    const stage_t *stage = viewer->shown;
+    buffer_truncate(&viewer->marks, 0);
+    if (stage && !stage->pose_stale && !stage->lecture.blank && !viewer_card(viewer, now_s)) {
+        const scene_t *scene = stage->scene;
+        for (const node_t *node = scene->nodes; node < scene->nodes + scene->node_count; node++) {
+            for (uint32_t copy = 0; node->label && copy < node->copies && BUFFER_COUNT(&viewer->marks, mark_t) < SCENE_MAX_LABELS; copy++) {
+                double place[3];
+                if (place_of(&stage->pose, node->first_id + copy, (double[3]){0}, place))
+                    add_mark(viewer, place, scene_text(scene, node->label));
+            }
+        }
+        add_laser(viewer, now_s);
+    }
+    *count = BUFFER_COUNT(&viewer->marks, mark_t);
+    return BUFFER_ITEMS(&viewer->marks, mark_t);
+}

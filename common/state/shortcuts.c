@@ -1,0 +1,34 @@
+#include "common/state/shortcuts.h"
+
+#include <string.h>
+
+#include "common/base/memory.h"
+
+#define MESSAGE(type, key, value) "{\"type\":\"" type "\",\"" key "\":\"" value "\"}"
+
+/* A clicker sends the first four. */
+static const shortcut_t shortcuts[] = {
+    {"PageDown", MESSAGE("cue", "to", "next")},
+    {"PageUp", MESSAGE("cue", "to", "previous")},
+    {"Period", MESSAGE("show", "view", "blank")},
+    {"KeyB", MESSAGE("show", "view", "blank")},
+    {"KeyJ", MESSAGE("show", "view", "join")},
+    {"Space", MESSAGE("clock", "do", "toggle")},
+    {"BracketLeft", MESSAGE("clock", "do", "back")},
+    {"BracketRight", MESSAGE("clock", "do", "forward")},
+    {"Minus", MESSAGE("clock", "do", "slower")},
+    {"Equal", MESSAGE("clock", "do", "faster")},
+    {"KeyR", MESSAGE("clock", "do", "reverse")},
+    {"Home", MESSAGE("clock", "do", "restart")},
+    {"KeyC", "{\"type\":\"recall\"}"},
+    {"Backspace", "{\"type\":\"restore\"}"},
+};
+
+const shortcut_t *shortcut_find(const char *code)
+{
+    for (size_t i = 0; i < COUNT_OF(shortcuts); i++) {
+        if (strcmp(shortcuts[i].code, code) == 0)
+            return &shortcuts[i];
+    }
+    return NULL;
+}

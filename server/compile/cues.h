@@ -1,0 +1,28 @@
+/* A lecture's steps. They stay on the server: a caption travels when it is shown, and notes only to
+ * presenters. */
+#ifndef SERVER_COMPILE_CUES_H
+#define SERVER_COMPILE_CUES_H
+
+#include "common/base/failure.h"
+#include "common/state/lecture.h"
+
+enum { CUES_MAX = 500, CUE_MAX_NOTES = 4096 };
+
+typedef struct {
+    char *caption, *notes;
+    char *highlight;            /* NULL leaves it as it was; "" clears it */
+    double values[CHANNEL_MAX]; /* NaN leaves a channel as it was */
+} cue_t;
+
+/* `cues` is a buffer of cue_t. */
+void cues_free(buffer_t *cues);
+
+/* Cue `index` is the scene's defaults with cues 0 to `index` applied in order. A part of the clock
+ * that no cue at all mentions is left to the presenter, as NaN. Returns the highlight. */
+const char *cues_resolve(const buffer_t *cues, const scene_t *scene, size_t index, double values[CHANNEL_MAX]);
+
+/* Writes an object that reads back as a cue of these values. */
+void cue_write(const scene_t *scene, const double values[CHANNEL_MAX], const char *caption,
+               const char *highlight, buffer_t *out);
+
+#endif

@@ -1,0 +1,38 @@
+/* What authority.c (scenes and input) and direction.c (the lecture) share. */
+#ifndef SERVER_ROOM_AUTHORITY_STATE_H
+#define SERVER_ROOM_AUTHORITY_STATE_H
+
+#include <math.h>
+
+#include "server/room/authority.h"
+
+struct authority {
+    show_t *own, *show;
+    state_t state;
+    parents_t parents;
+    pose_t tree; /* only its parents are used */
+    change_sink_t sink;
+
+    lecture_t lecture;
+    spot_t spot;
+    double before_lending[CHANNEL_MAX];
+
+    LIST_HEAD(, controller) controllers; /* those that have hands */
+    controller_t script;
+    double script_until_s[SCENE_MAX_BINDINGS];
+    double script_due_s, follow_due_s;
+};
+
+/* Courses begin on whole milliseconds, as they travel. */
+static inline double stamp(double now_s)
+{
+    return floor(now_s * 1000) / 1000;
+}
+
+/* Passes on the courses that have changed, with whatever else the change holds. */
+void authority_announce(authority_t *authority, change_t change, double now_s);
+
+/* Brings the lecture into line with a new show, or a new version of the same one. */
+void direction_restart(authority_t *authority, bool continues);
+
+#endif

@@ -1,0 +1,121 @@
+#include "server/room/direction.h"
+
+#include <stdio.h>
+
+#include "server/compile/cues.h"
+#include "server/files/saved_cues.h"
+#include "server/room/authority_state.h"
+
+const lecture_t *authority_lecture(const authority_t *authority)
+{
+    return &authority->lecture;
+}
+
+static void announce_lecture(authority_t *authority, double now_s)
+{
+    authority_announce(authority, (change_t){.lecture = &authority->lecture}, now_s);
+}
+
+void authority_set_lecture(authority_t *authority, const lecture_t *lecture, double now_s)
+{
+    authority->lecture = *lecture;
+    announce_lecture(authority, now_s);
+}
+
+void authority_evaluate(const authority_t *authority, double now_s, double values[CHANNEL_MAX])
+{
+    state_evaluate(&authority->state, authority->show->scene, stamp(now_s), values);
+}
+
+static void set_cue(authority_t *authority, size_t number)
+{
+    const buffer_t *cues = &authority->show->compiled.cues;
+    lecture_t *lecture = &authority->lecture;
+    lecture->cue_count = (uint32_t)BUFFER_COUNT(cues, cue_t);
+    lecture->cue = number < lecture->cue_count ? (uint32_t)number : lecture->cue_count;
+    snprintf(lecture->caption, sizeof lecture->caption, "%s",
+             lecture->cue ? BUFFER_ITEMS(cues, cue_t)[lecture->cue - 1].caption : "");
+}
+
+void direction_restart(authority_t *authority, bool continues)
+{
+    lecture_t *lecture = &authority->lecture;
+    set_cue(authority, continues ? lecture->cue : 0);
+    if (!continues || scene_find_id(authority->show->scene, lecture->selected) == SCENE_NONE)
+        lecture->selected[0] = '\0';
+    lecture->restorable = false;
+    authority->spot = (spot_t){0};
+    authority_evaluate(authority, authority->state.courses[CHANNEL_TIME].at_s, authority->before_lending);
+}
+
+/* NaN leaves a channel alone. The clock is cut, and first, since resting rates count from it. */
+static void ease_to(authority_t *authority, const double goals[CHANNEL_MAX], double now_s)
+{
+    const scene_t *scene = authority->show->scene;
+    double values[CHANNEL_MAX];
+    authority_evaluate(authority, now_s, values);
+    for (uint32_t i = 0; i < scene->channel_count; i++) {
+        if (!isnan(goals[i]))
+            state_ease(&authority->state, scene, i, values[i], goals[i], stamp(now_s));
+    }
+    state_follow_rates(&authority->state, scene, stamp(now_s));
+}
+
+void authority_cue(authority_t *authority, size_t index, double now_s)
+{
+    lecture_t *lecture = &authority->lecture;
+    double goals[CHANNEL_MAX];
+    const char *highlight = cues_resolve(&authority->show->compiled.cues, authority->show->scene, index, goals);
+    ease_to(authority, goals, now_s);
+    set_cue(authority, index + 1);
+    snprintf(lecture->selected, sizeof lecture->selected, "%s", highlight);
+    lecture->blank = lecture->inviting = lecture->restorable = false;
+
+    authority->spot = (spot_t){0};
+    parents_free(&authority->parents);
+    pose_reset_parents(&authority->tree);
+    authority_announce(authority, (change_t){.parents = &authority->parents, .lecture = lecture, .spot = &authority->spot}, now_s);
+}
+
+bool authority_save_cue(authority_t *authority, const char *caption, double now_s, failure_t *err)
+{
+    double values[CHANNEL_MAX];
+    buffer_t cue = {0};
+    authority_evaluate(authority, now_s, values);
+    cue_write(authority->show->scene, values, caption, authority->lecture.selected, &cue);
+    bool saved = saved_cues_add(authority->show, &cue, err);
+    buffer_free(&cue);
+    if (saved) {
+        set_cue(authority, authority->lecture.cue); /* the presenter keeps their place */
+        announce_lecture(authority, now_s);
+    }
+    return saved;
+}
+
+void authority_point(authority_t *authority, const spot_t *spot, double now_s)
+{
+    authority->spot = *spot;
+    authority_announce(authority, (change_t){.spot = spot}, now_s);
+}
+
+void authority_lend(authority_t *authority, uint32_t id, const char *name, double now_s)
+{
+    lecture_t *lecture = &authority->lecture;
+    if (!lecture->driver)
+        authority_evaluate(authority, now_s, authority->before_lending);
+    lecture->driver = id;
+    lecture->restorable = id == 0;
+    snprintf(lecture->driver_name, sizeof lecture->driver_name, "%s", name);
+    announce_lecture(authority, now_s);
+}
+
+void authority_restore(authority_t *authority, double now_s)
+{
+    if (!authority->lecture.restorable)
+        return;
+    for (int i = 0; i < CHANNEL_THETA; i++)
+        authority->before_lending[i] = NAN; /* the clock was never lent */
+    ease_to(authority, authority->before_lending, now_s);
+    authority->lecture.restorable = false;
+    announce_lecture(authority, now_s);
+}
