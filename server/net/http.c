@@ -6,6 +6,7 @@
 #include "common/base/memory.h"
 #include "server/net/internal.h"
 #include "server/net/routes.h"
+#include "server/net/upload.h"
 
 enum {
     PIECE_BYTES = 32 << 10,
@@ -24,6 +25,7 @@ typedef struct {
     buffer_t body;
     size_t body_expected;
     upload_t upload;
+    arrival_t arrival;
     size_t received; /* of the body */
 
     response_t response;
@@ -88,8 +90,7 @@ static void end_exchange(transport_t *transport, struct lws *wsi)
     exchange_t *exchange = lws_get_opaque_user_data(wsi);
     if (!exchange)
         return;
-    if (exchange->upload && exchange->phase == PHASE_READING)
-        dropbox_abandon(transport->dropbox);
+    upload_abandon(&exchange->arrival);
     if (transport->uploader == wsi)
         transport->uploader = NULL;
     response_free(&exchange->response);
@@ -139,27 +140,15 @@ static int invite_body(transport_t *transport, struct lws *wsi, exchange_t *exch
                : -1;
 }
 
-static void answer_upload(struct lws *wsi, exchange_t *exchange, const show_t *show,
-                          const failure_t *problem)
+static void follow_upload(transport_t *transport, struct lws *wsi, exchange_t *exchange,
+                          upload_status_t status)
 {
-    route_uploaded(show, problem, &exchange->response);
-    send_when_heard(wsi, exchange);
-}
-
-static void take_upload(transport_t *transport, struct lws *wsi, exchange_t *exchange,
-                        const char *piece, size_t size)
-{
-    failure_t err;
-    bool whole = exchange->received >= exchange->body_expected;
-    bool z_up = strncmp(exchange->query, "up=z&", 5) == 0;
-    if (!dropbox_write(transport->dropbox, piece, size, &err) ||
-        (whole && !dropbox_end_file(transport->dropbox, z_up, &err))) {
-        answer_upload(wsi, exchange, NULL, &err);
-    } else if (whole && exchange->upload == UPLOAD_COMPANION) {
-        answer_upload(wsi, exchange, NULL, NULL);
-    } else if (whole) {
+    if (status == UPLOAD_ANSWERED) {
+        send_when_heard(wsi, exchange);
+    } else if (status == UPLOAD_IMPORTING) {
         exchange->phase = PHASE_IMPORTING;
         transport->uploader = wsi;
+        lws_set_timeout(wsi, NO_PENDING_TIMEOUT, 0); /* an import has a time limit of its own */
     }
 }
 
@@ -168,32 +157,24 @@ void http_on_import(void *context, double now_s)
     transport_t *transport = context;
     failure_t err;
     show_t *show = dropbox_take(transport->dropbox, &err);
-    if (transport->uploader)
-        answer_upload(transport->uploader, lws_get_opaque_user_data(transport->uploader), show,
-                      show ? NULL : &err);
-    transport->uploader = NULL;
+    if (transport->uploader) {
+        exchange_t *exchange = lws_get_opaque_user_data(transport->uploader);
+        route_uploaded(show, show ? NULL : &err, &exchange->response);
+        send_when_heard(transport->uploader, exchange);
+        transport->uploader = NULL;
+    }
     if (show)
         room_present(transport->room, show, now_s);
 }
 
-/* The name comes last in the query, so that it may hold anything. */
 static int begin_upload(transport_t *transport, struct lws *wsi, exchange_t *exchange,
                         bool measured)
 {
-    failure_t err = {"expected a Content-Length, and a query of name=FILE or up=z&name=FILE"};
-    const char *query = exchange->query;
-    query += strncmp(query, "up=z&", 5) == 0 || strncmp(query, "up=y&", 5) == 0 ? 5 : 0;
-    if (!measured || strncmp(query, "name=", 5) != 0 ||
-        !dropbox_begin_file(transport->dropbox, query + 5, exchange->body_expected,
-                            exchange->upload == UPLOAD_MODEL, &err)) {
-        answer_upload(wsi, exchange, NULL, &err);
-        return 0;
-    }
-    if (exchange->body_expected == 0)
-        take_upload(transport, wsi, exchange, "", 0);
-    if (exchange->phase == PHASE_IMPORTING)
-        lws_set_timeout(wsi, NO_PENDING_TIMEOUT, 0);
-    return exchange->body_expected > 0 ? invite_body(transport, wsi, exchange) : 0;
+    upload_status_t status =
+        upload_begin(&exchange->arrival, transport->dropbox, exchange->upload, exchange->query,
+                     measured ? &exchange->body_expected : NULL, &exchange->response);
+    follow_upload(transport, wsi, exchange, status);
+    return status == UPLOAD_ARRIVING ? invite_body(transport, wsi, exchange) : 0;
 }
 
 static int begin_exchange(transport_t *transport, struct lws *wsi, const char *path)
@@ -236,7 +217,8 @@ static void take_body(transport_t *transport, struct lws *wsi, exchange_t *excha
     if (exchange->phase == PHASE_DRAINING) {
         send_when_heard(wsi, exchange);
     } else if (exchange->phase == PHASE_READING && exchange->upload) {
-        take_upload(transport, wsi, exchange, piece, size);
+        follow_upload(transport, wsi, exchange,
+                      upload_take(&exchange->arrival, piece, size, &exchange->response));
     } else if (exchange->phase == PHASE_READING) {
         buffer_append(&exchange->body, piece, size);
         if (exchange->received >= exchange->body_expected)
@@ -315,7 +297,7 @@ int http_callback(transport_t *transport, struct lws *wsi, enum lws_callback_rea
         if (exchange)
             take_body(transport, wsi, exchange, in, size);
         return 0;
-    case LWS_CALLBACK_HTTP_BODY_COMPLETION: /* an import has a time limit of its own */
+    case LWS_CALLBACK_HTTP_BODY_COMPLETION: /* no timeout may outlast the body */
         if (exchange && exchange->phase == PHASE_IMPORTING)
             lws_set_timeout(wsi, NO_PENDING_TIMEOUT, 0);
         return 0;
