@@ -1,9 +1,10 @@
 // The shadow of something with holes in its texture, such as a leaf.
 
 in vec2 texture_place;
+in float opacity;
 
 void main()
 {
-    if (texture(color_map, texture_place).a < CUTOFF)
+    if (opacity * texture(color_map, texture_place).a < CUTOFF)
         discard;
 }

@@ -49,7 +49,7 @@ static pass_t choose(const prop_t *prop, bool for_shadow)
     bool model = look->shape == SHAPE_MODEL;
     if (for_shadow) {
         bool holed =
-            look->material.maps[MAP_COLOR].asset && (!model || look->material.alpha == ALPHA_MASK);
+            model ? look->material.alpha != ALPHA_OPAQUE : look->material.maps[MAP_COLOR].asset;
         return holed ? PASS_CUTOUT_SHADOW : PASS_SHADOW;
     }
     if (prop->mesh.corners < 3)
@@ -80,6 +80,14 @@ static float flag(bool on)
     return on ? 1.0F : 0.0F;
 }
 
+/* The opacity below which nothing is drawn. A shadow is all or nothing, even of what blends. */
+static float cutoff_of(const look_t *look, bool for_shadow)
+{
+    if (look->shape != SHAPE_MODEL || (for_shadow && look->material.alpha == ALPHA_BLEND))
+        return 0.5F;
+    return look->material.alpha == ALPHA_MASK ? look->material.cutoff : 0;
+}
+
 void passes_use(passes_t *passes, const prop_t *prop, bool for_shadow)
 {
     char log[GL_LOG_BYTES];
@@ -93,9 +101,8 @@ void passes_use(passes_t *passes, const prop_t *prop, bool for_shadow)
     /* As shaders/common.glsl names them. */
     const look_t *look = prop->look;
     const material_t *own = &look->material;
-    float cutoff = look->shape != SHAPE_MODEL ? 0.5F : own->alpha == ALPHA_MASK ? own->cutoff : 0;
     const float material[MATERIAL_VECTORS][4] = {
-        {look->tiling[0], look->tiling[1], cutoff, prop->mesh.point_size},
+        {look->tiling[0], look->tiling[1], cutoff_of(look, for_shadow), prop->mesh.point_size},
         {own->metal, own->roughness, flag(own->unlit), flag(own->alpha == ALPHA_BLEND)},
         {own->emission[0], own->emission[1], own->emission[2], flag(own->maps[MAP_COLOR].asset)},
         {flag(own->maps[MAP_EMISSION].asset), flag(own->maps[MAP_METAL].asset),

@@ -142,10 +142,12 @@ static void draw_shadows(renderer_t *renderer, bool wanted)
     const run_t *runs = BUFFER_ITEMS(&renderer->list.runs, run_t);
     for (size_t i = 0; wanted && i < BUFFER_COUNT(&renderer->list.runs, run_t); i++) {
         const gpu_mesh_t *mesh = &runs[i].prop->mesh;
-        if (runs[i].translucent || mesh->corners < 3)
+        bool blends = runs[i].prop->look->material.alpha == ALPHA_BLEND;
+        if ((runs[i].translucent && !blends) || mesh->corners < 3)
             continue;
         passes_use(&renderer->passes, runs[i].prop, true);
-        set_capability(GL_CULL_FACE, mesh->one_sided && !runs[i].prop->geometry);
+        /* The light sees what an eye would, so no shadow comes from a face that is not drawn. */
+        set_capability(GL_CULL_FACE, mesh->one_sided);
         glFrontFace(runs[i].mirrored ? GL_CW : GL_CCW);
         gpu_mesh_draw(mesh, runs[i].first, runs[i].count);
     }
