@@ -70,6 +70,13 @@ void library_end_sweep(library_t *library)
     }
 }
 
+static asset_phase_t phase_on_arrival(const char *name, size_t size)
+{
+    if (asset_is(name, PICTURE_EXTENSION))
+        return size > 0 ? ASSET_DAMAGED : ASSET_READY;
+    return asset_is(name, GEOMETRY_EXTENSION) ? ASSET_DECODING : ASSET_READY;
+}
+
 void library_fetched(library_t *library, const char *name, const void *bytes, size_t size)
 {
     holding_t *holding = library_find(library, name);
@@ -77,7 +84,7 @@ void library_fetched(library_t *library, const char *name, const void *bytes, si
         library->host->forget(library->host->context, name);
     } else if (holding->phase == ASSET_FETCHING) {
         buffer_append(&holding->bytes, bytes, size);
-        holding->phase = asset_is(name, GEOMETRY_EXTENSION) ? ASSET_DECODING : ASSET_READY;
+        holding->phase = phase_on_arrival(name, size);
     }
 }
 

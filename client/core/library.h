@@ -39,6 +39,7 @@ const holding_t *library_want(library_t *library, const char *name);
 void library_begin_sweep(library_t *library);
 void library_end_sweep(library_t *library);
 
+/* A shell keeps the pictures that it can decode, so one that comes with any bytes is damaged. */
 void library_fetched(library_t *library, const char *name, const void *bytes, size_t size);
 void library_fetch_failed(library_t *library, const char *name, double now_s);
 

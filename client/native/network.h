@@ -24,8 +24,8 @@ typedef struct {
     unsigned status; /* of the HTTP response, or 0 */
     char asset[PROTOCOL_ASSET_NAME];
     buffer_t bytes;
-    size_t progress; /* bytes */
-    int width, height;
+    size_t progress;   /* bytes */
+    int width, height; /* of a picture; 0 if it is damaged, and its bytes then say so */
 } network_event_t;
 
 typedef struct network network_t;

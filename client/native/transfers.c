@@ -75,7 +75,7 @@ static int take_piece(network_t *network, letter_t *transfer, const void *piece,
 }
 
 /* Here, where it holds up no frame. */
-static bool decode_picture(network_event_t *event)
+static void decode_picture(network_event_t *event)
 {
     buffer_t file = event->bytes;
     const uint8_t *bytes = (const uint8_t *)buffer_text(&file);
@@ -86,7 +86,11 @@ static bool decode_picture(network_event_t *event)
     sound = sound && WebPDecodeRGBAInto(bytes, file.size, buffer_extend(&event->bytes, size), size,
                                         4 * event->width);
     buffer_free(&file);
-    return sound;
+    if (!sound) {
+        event->width = event->height = 0;
+        buffer_free(&event->bytes);
+        buffer_append_text(&event->bytes, "damaged");
+    }
 }
 
 static network_event_kind_t conclude(letter_t *transfer)
@@ -94,10 +98,11 @@ static network_event_kind_t conclude(letter_t *transfer)
     network_event_t *event = &transfer->event;
     if (transfer->order == ORDER_UPLOAD)
         return NETWORK_UPLOADED;
-    bool sound = event->status == HTTP_STATUS_OK &&
-                 (!transfer->gzip || transfer->gzip_status == GZIP_END) &&
-                 (!asset_is(event->asset, PICTURE_EXTENSION) || decode_picture(event));
-    return sound ? NETWORK_FETCHED : NETWORK_FETCH_FAILED;
+    if (event->status != HTTP_STATUS_OK || (transfer->gzip && transfer->gzip_status != GZIP_END))
+        return NETWORK_FETCH_FAILED;
+    if (asset_is(event->asset, PICTURE_EXTENSION))
+        decode_picture(event);
+    return NETWORK_FETCHED;
 }
 
 static int read_piece(struct lws *wsi)

@@ -1,5 +1,15 @@
 // The socket and the downloads, as the core asks for them.
 
+const MAX_PICTURE_SIDE = 4096;
+
+/** Null if it is damaged. @param {Blob} file */
+async function decodePicture(file) {
+  /** @type {ImageBitmapOptions} */
+  const untouched = { premultiplyAlpha: "none", colorSpaceConversion: "none" };
+  const picture = await createImageBitmap(file, untouched).catch(() => null);
+  return picture && Math.max(picture.width, picture.height) <= MAX_PICTURE_SIDE ? picture : null;
+}
+
 /**
  * @param {WebGL2RenderingContext} gl
  * @param {() => import("./core.js").Core} core
@@ -11,6 +21,8 @@ export function createHost(gl, core) {
   /** Kept so that textures can be made again after the context is lost.
    * @type {Map<string, ImageBitmap>} */
   const pictures = new Map();
+  /** @type {Map<string, AbortController>} */
+  const downloads = new Map();
 
   // A dead socket may never finish closing, so it is not waited for.
   function disconnect() {
@@ -20,9 +32,9 @@ export function createHost(gl, core) {
     socket = undefined;
   }
 
-  /** @param {string} asset */
-  async function download(asset) {
-    const response = await fetch(`assets/${asset}`);
+  /** @param {string} asset @param {AbortSignal} signal */
+  async function download(asset, signal) {
+    const response = await fetch(`assets/${asset}`, { signal });
     const reader = response.ok && response.body?.getReader();
     if (!reader) return null;
     const pieces = [];
@@ -32,12 +44,10 @@ export function createHost(gl, core) {
     }
     const file = new Blob(pieces);
     if (!asset.endsWith(".webp")) return new Uint8Array(await file.arrayBuffer());
-    const picture = await createImageBitmap(file, {
-      premultiplyAlpha: "none",
-      colorSpaceConversion: "none",
-    });
-    pictures.set(asset, picture);
-    return new Uint8Array();
+    const picture = await decodePicture(file);
+    if (picture && !signal.aborted) pictures.set(asset, picture);
+    // Any byte of a picture tells the core that it is damaged.
+    return new Uint8Array(picture ? 0 : 1);
   }
 
   return {
@@ -53,10 +63,14 @@ export function createHost(gl, core) {
       if (socket?.readyState === WebSocket.OPEN) socket.send(text);
     },
     async fetch(asset) {
-      const bytes = await download(asset).catch(() => null);
-      core().fetched(asset, bytes);
+      const control = new AbortController();
+      downloads.set(asset, control);
+      const bytes = await download(asset, control.signal).catch(() => null);
+      if (!control.signal.aborted) core().fetched(asset, bytes);
     },
     forget(asset) {
+      downloads.get(asset)?.abort();
+      downloads.delete(asset);
       pictures.get(asset)?.close();
       pictures.delete(asset);
     },
