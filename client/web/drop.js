@@ -10,9 +10,10 @@ const extensionOf = (file) => file.name.toLowerCase().replace(/.*\./, "");
 
 /**
  * Resolves once the server has dealt with the file.
- * @param {string} url @param {File} file @param {string} key @param {(sent: number) => void} progress
+ * @param {string} url @param {File} file @param {string} key @param {AbortSignal} signal
+ * @param {(sent: number) => void} progress
  */
-function upload(url, file, key, progress) {
+function upload(url, file, key, signal, progress) {
   return new Promise((resolve, reject) => {
     // Not fetch(), which does not tell how far an upload has come.
     const request = new XMLHttpRequest();
@@ -21,10 +22,11 @@ function upload(url, file, key, progress) {
     request.responseType = "json";
     request.upload.onprogress = (event) => progress(event.loaded);
     request.onloadend = () => {
-      const why = request.response?.error ?? `${file.name} could not be sent.`;
+      const why = request.response?.error ?? `${file.name} could not be sent to the server.`;
       if (request.status === 200) resolve(undefined);
       else reject(new Error(why));
     };
+    signal.onabort = () => request.abort();
     request.send(file);
   });
 }
@@ -41,8 +43,8 @@ function objection(files) {
 /** Returns a button that opens the file chooser. @param {string} key The presenter's. */
 export function acceptModels(key) {
   const dialog = document.createElement("dialog");
-  let sending = false;
-  dialog.oncancel = () => !sending;
+  /** @type {AbortController | undefined} While files are being sent. */
+  let sending;
   document.body.append(dialog);
 
   /** @param {string} heading @param {...Node} content */
@@ -58,19 +60,28 @@ export function acceptModels(key) {
   const refuse = (why) =>
     say("The model was not shown", textElement("p", why), button("Close", () => dialog.close()));
 
-  /** @param {File} model @param {File[]} companions @param {boolean} zUp */
-  async function send(model, companions, zUp) {
+  /** @param {File} model @param {File[]} companions @param {boolean} zUp
+   * @param {AbortController} control */
+  async function send(model, companions, zUp, control) {
     const files = [...companions, model];
     const bar = document.createElement("progress");
     bar.max = files.reduce((sum, file) => sum + file.size, 0) || 1;
     bar.value = 0;
-    say(`Sending ${model.name}…`, bar);
+    dialog.onclose = () => control.abort();
+    say(`Sending ${model.name}…`, bar, button("Cancel", () => dialog.close()));
+
+    // Once the server has it all, it will show it: there is nothing left to cancel.
+    function prepare() {
+      dialog.onclose = null;
+      say(`Preparing ${model.name}…`, document.createElement("progress"));
+    }
     let done = 0;
     for (const file of files) {
       const route = file === model ? `model?${zUp ? "up=z&" : ""}` : "companion?";
-      await upload(`api/${route}name=${encodeURIComponent(file.name)}`, file, key, (sent) => {
+      const url = `api/${route}name=${encodeURIComponent(file.name)}`;
+      await upload(url, file, key, control.signal, (sent) => {
         bar.value = done + sent;
-        if (bar.value >= bar.max) say(`Preparing ${model.name}…`, document.createElement("progress"));
+        if (file === model && sent >= model.size) prepare();
       });
       done += file.size;
     }
@@ -88,17 +99,23 @@ export function acceptModels(key) {
     axis.prepend(zUp);
     axis.hidden = !["obj", "stl", "ply", "3mf"].includes(extensionOf(model));
     const show = async () => {
-      sending = true;
+      const control = (sending = new AbortController());
       const companions = files.filter((file) => file !== model);
-      await send(model, companions, zUp.checked).catch((error) => refuse(error.message));
-      sending = false;
+      await send(model, companions, zUp.checked, control).catch((error) => {
+        if (!control.signal.aborted) refuse(error.message);
+      });
+      sending = undefined;
+      dialog.onclose = null;
     };
     const warning = textElement("p", "Everyone with the link will see it, and can keep a copy.");
     const choices = [button("Show it", show), button("Cancel", () => dialog.close())];
     say(`Show ${model.name}?`, warning, axis, ...choices);
   }
 
-  addEventListener("dragover", (event) => event.preventDefault());
+  addEventListener("dragover", (event) => {
+    event.preventDefault();
+    if (event.dataTransfer) event.dataTransfer.dropEffect = "copy";
+  });
   addEventListener("drop", (event) => {
     event.preventDefault();
     offer([...(event.dataTransfer?.files ?? [])]);
