@@ -1,7 +1,9 @@
 #include "client/native/drop.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "common/base/json.h"
 #include "common/host/file.h"
@@ -36,12 +38,25 @@ static double size_of(const char *path)
     return stat(path, &status) == 0 ? (double)status.st_size : 0;
 }
 
+static void inspect(const char *path, failure_t *objection)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        failure_set(objection, "%s: %s.", path_leaf(path), strerror(errno));
+    else if (!S_ISREG(status.st_mode))
+        failure_set(objection, "%s is not a file; drop the files themselves.", path_leaf(path));
+    else if (status.st_size > MODEL_MAX_FILE_BYTES)
+        failure_set(objection, "%s is larger than the limit of %d MB.", path_leaf(path),
+                    MODEL_MAX_FILE_BYTES >> 20);
+}
+
 void drop_add(drop_t *drop, const char *path)
 {
     if (drop->phase == DROP_SENDING)
         return;
     if (drop->phase != DROP_IDLE)
         drop_free(drop);
+    inspect(path, &drop->objection);
     drop->total_bytes += size_of(path);
     if (model_format_of(path) == FORMAT_NONE)
         buffer_append(&drop->companions, path, strlen(path) + 1);
@@ -55,6 +70,8 @@ void drop_ask(drop_t *drop, bool presenter)
         return;
     if (!presenter) {
         refuse(drop, "Only the presenter can show a model.");
+    } else if (drop->objection.message[0]) {
+        refuse(drop, drop->objection.message);
     } else if (drop->model_count != 1) {
         refuse(drop, "Drop one model (" MODEL_EXTENSIONS "), with any files that it needs.");
     } else {

@@ -14,7 +14,8 @@ typedef struct {
     buffer_t companions; /* paths, each with its NUL */
     char *model;
     size_t model_count;
-    size_t next; /* within the companions */
+    failure_t objection; /* to one of the files, or empty */
+    size_t next;         /* within the companions */
     double total_bytes, sent_bytes, sending_bytes;
     bool sending_model;
 } drop_t;

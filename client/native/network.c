@@ -10,7 +10,6 @@
 #include "common/base/memory.h"
 #include "common/host/file.h"
 #include "common/host/monotonic.h"
-#include "common/model/format.h"
 
 #define PROGRESS_INTERVAL_S 0.05
 
@@ -321,13 +320,8 @@ void network_fetch(network_t *network, const char *asset)
 
 bool network_upload(network_t *network, const char *route, const char *path, failure_t *err)
 {
-    struct stat status = {0};
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return fail(err, "%s is not a file; drop the files themselves.", path_leaf(path));
-    if (status.st_size > MODEL_MAX_FILE_BYTES)
-        return fail(err, "%s is larger than the limit of %d MB.", path_leaf(path),
-                    MODEL_MAX_FILE_BYTES >> 20);
-    FILE *file = fopen(path, "rbe");
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 ? fopen(path, "rbe") : NULL;
     if (!file)
         return fail(err, "%s: %s.", path_leaf(path), strerror(errno));
 
