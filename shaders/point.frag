@@ -1,10 +1,11 @@
 centroid in vec4 color;
+flat in vec3 disc;
 
 out vec4 pixel;
 
 void main()
 {
-    if (length(gl_PointCoord - 0.5) > 0.56)
+    if (distance(gl_FragCoord.xy, disc.xy) > disc.z)
         discard;
     pixel = color;
 }

@@ -1,4 +1,5 @@
 centroid out vec4 color;
+flat out vec3 disc; // its centre and radius, in pixels
 
 void main()
 {
@@ -6,7 +7,9 @@ void main()
     gl_Position = snapped(camera * world);
     float pixels_per_unit = 0.5 * viewport.y * length(transpose(camera)[1].xyz) / gl_Position.w;
     float wanted = POINT_SIZE * length(row_x.xyz) * pixels_per_unit;
-    gl_PointSize = POINT_SIZE > 0.0 ? clamp(wanted, 1.5, 6.0 * line_width) : 2.0 * line_width;
+    float size = POINT_SIZE > 0.0 ? clamp(wanted, 1.5, 6.0 * line_width) : 2.0 * line_width;
+    disc = vec3((gl_Position.xy / gl_Position.w * 0.5 + 0.5) * viewport, 0.55 * size);
+    gl_PointSize = 1.1 * size + 2.0; // drivers differ at its edges, so the disc stays clear of them
 
     // Points with no normals darken with depth, which is all the shape that they can show.
     vec3 view = normalize(eye.xyz - eye.w * world.xyz);
