@@ -68,7 +68,11 @@ export function acceptModels(key) {
     bar.max = files.reduce((sum, file) => sum + file.size, 0) || 1;
     bar.value = 0;
     dialog.onclose = () => control.abort();
-    say(`Sending ${model.name}…`, bar, button("Cancel", () => dialog.close()));
+    const row = document.createElement("p");
+    row.append(bar);
+    const cancel = button("Cancel", () => dialog.close());
+    say(`Sending ${model.name}…`, row, cancel);
+    cancel.blur(); // or the Enter that began this, held a moment too long, would end it
 
     // Once the server has it all, it will show it: there is nothing left to cancel.
     function prepare() {
