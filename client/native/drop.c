@@ -27,7 +27,7 @@ void drop_dismiss(drop_t *drop)
 static void refuse(drop_t *drop, const char *why)
 {
     failure_t prompt;
-    failure_set(&prompt, "%s\nPress Esc to close this.", why);
+    failure_set(&prompt, "%s — Esc closes this.", why);
     drop_free(drop);
     *drop = (drop_t){.phase = DROP_REFUSED, .prompt = prompt};
 }
@@ -77,7 +77,7 @@ void drop_ask(drop_t *drop, bool presenter)
     } else {
         drop->phase = DROP_ASKING;
         failure_set(&drop->prompt,
-                    "Show %s?\nEveryone with the link will see it, and can keep a copy.\n"
+                    "Show %s? Everyone with the link will see it, and can keep a copy. "
                     "Press Enter to show it, or Esc not to.",
                     path_leaf(drop->model));
     }
