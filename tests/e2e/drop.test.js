@@ -153,6 +153,8 @@ test("Ctrl-C during an import ends the importer too, and leaves no files", async
   const children = () =>
     readdirSync(tasks).map((task) => readFileSync(`${tasks}/${task}/children`, "utf8"));
   const importer = await until("the importer runs", () => parseInt(children().join("")));
+  // Stopped before it has become the importer, a child would hold up its parent too.
+  await until("it has begun", () => /scenecast-import/.test(readFileSync(`/proc/${importer}/cmdline`)));
   process.kill(importer, "SIGSTOP"); // so that it cannot finish first
   assert.equal((await server.stop("SIGINT")).code, 0);
   assert.throws(() => process.kill(importer, 0), { code: "ESRCH" });
