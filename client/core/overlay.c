@@ -72,6 +72,9 @@ static const char *centre_text(viewer_t *viewer)
 
 static const char *hint_text(viewer_t *viewer, bool projected, double now_s)
 {
+    if (viewer->shown && !viewer->coming && !projected &&
+        stage_detail_is_damaged(viewer->shown, &viewer->library))
+        return "Full detail is damaged; this is the light version";
     const char *progress = "";
     if (viewer->shown && now_s > viewer->loading_s + UNREMARKED_GAP_S)
         progress = viewer->coming ? progress_text(viewer, viewer->coming, "Loading… ")

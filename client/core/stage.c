@@ -142,6 +142,16 @@ bool stage_upgrade(stage_t *stage, const library_t *library)
     return false;
 }
 
+bool stage_detail_is_damaged(const stage_t *stage, const library_t *library)
+{
+    for (uint32_t i = 0; i < stage->scene->asset_count; i++) {
+        const holding_t *full = library_find(library, version_name(stage, i, DETAIL_FULL));
+        if (full && full->phase == ASSET_DAMAGED)
+            return true;
+    }
+    return false;
+}
+
 size_t stage_detail_cost(const stage_t *stage)
 {
     size_t cost = 0;

@@ -54,4 +54,7 @@ size_t stage_detail_cost(const stage_t *stage);
 /* How much of what it is fetching has come, from 0 to 1; NaN if it is fetching nothing. */
 double stage_progress(const stage_t *stage, const library_t *library);
 
+/* Whether full detail came damaged, so that a light version stays. */
+bool stage_detail_is_damaged(const stage_t *stage, const library_t *library);
+
 #endif

@@ -76,7 +76,7 @@ void client_free(client_t *client)
 
 static void take_asset(client_t *client, network_event_t *event)
 {
-    if (asset_is(event->asset, PICTURE_EXTENSION)) {
+    if (event->width > 0) { /* a sound picture */
         buffer_append(&client->pictures, event, sizeof *event);
         event->bytes = (buffer_t){0};
     }

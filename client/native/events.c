@@ -32,9 +32,10 @@ static bool answer_drop(client_t *client, SDL_Keycode key)
     bool yes = key == SDLK_RETURN || key == SDLK_KP_ENTER;
     if (client->drop.phase == DROP_IDLE || (!yes && key != SDLK_ESCAPE))
         return false;
-    if (yes)
+    if (yes && client->drop.phase == DROP_ASKING)
         drop_confirm(&client->drop, client->transfers);
-    drop_dismiss(&client->drop);
+    else
+        drop_dismiss(&client->drop);
     return true;
 }
 

@@ -64,8 +64,17 @@ function listenToKeys(core) {
   document.addEventListener("visibilitychange", () => (document.hidden ? letGo() : core.wake()));
 }
 
+/** Or the browser leaves the scene for the file. The presenter's console overrules this. */
+function refuseDrops() {
+  addEventListener("dragover", (event) => {
+    event.preventDefault();
+    if (event.dataTransfer) event.dataTransfer.dropEffect = "none";
+  });
+}
+
 /** @param {HTMLCanvasElement} canvas @param {import("./core.js").Core} core */
 export function listenToInput(canvas, core) {
   listenToPointers(canvas, core);
   listenToKeys(core);
+  refuseDrops();
 }

@@ -19,7 +19,8 @@ static failure_t first_warning(const show_t *show)
     size_t count = BUFFER_COUNT(warnings, failure_t);
     failure_t notice = count ? *BUFFER_ITEMS(warnings, failure_t) : (failure_t){0};
     if (count > 1)
-        failure_set(&notice, "%s (and %zu more in the terminal)", notice.message, count - 1);
+        failure_set(&notice, "%s (and %zu more, which `scenecast check` lists)", notice.message,
+                    count - 1);
     return notice;
 }
 
