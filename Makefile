@@ -3,7 +3,7 @@
 # make test   installs what is missing, then runs the linters and every test
 # make bench  measures what docs/performance.md reports
 
-MAKEFLAGS += --no-builtin-rules --jobs=$(shell nproc)
+MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),--jobs=$(shell nproc))
 .DELETE_ON_ERROR:
 .SECONDARY:
 

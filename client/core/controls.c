@@ -18,7 +18,8 @@ static bool can_send(const viewer_t *viewer)
 
 bool viewer_is_driving(const viewer_t *viewer)
 {
-    return viewer->in_step && viewer->shown->lecture.driver && viewer->shown->lecture.driver == viewer->connection.id;
+    return viewer->in_step && viewer->shown->lecture.driver &&
+           viewer->shown->lecture.driver == viewer->connection.id;
 }
 
 bool viewer_command(viewer_t *viewer, const char *message)
@@ -30,7 +31,8 @@ bool viewer_command(viewer_t *viewer, const char *message)
 
 static bool look_around(viewer_t *viewer, const input_t *input, double now_s)
 {
-    bool moves = (input->kind == INPUT_DRAG || input->kind == INPUT_WHEEL) && (input->dx != 0 || input->dy != 0);
+    bool moves = (input->kind == INPUT_DRAG || input->kind == INPUT_WHEEL) &&
+                 (input->dx != 0 || input->dy != 0);
     if (input->kind == INPUT_KEY && input->down && strcmp(input->name, "Escape") == 0)
         viewer_follow(viewer, now_s);
     if (!moves || viewer->projected || viewer->shown->pose_stale)
@@ -39,7 +41,8 @@ static bool look_around(viewer_t *viewer, const input_t *input, double now_s)
         toast_show(&viewer->hint, "The presenter has locked the view.", now_s);
         return false;
     }
-    roaming_move(&viewer->roaming, viewer->shown->scene, &viewer->frame.camera, viewer->frame.values, input);
+    roaming_move(&viewer->roaming, viewer->shown->scene, &viewer->frame.camera,
+                 viewer->frame.values, input);
     return true;
 }
 
@@ -50,7 +53,8 @@ static bool press_own_key(viewer_t *viewer, const char *code, double now_s)
     if (strcmp(code, "KeyL") == 0)
         viewer_set_laser(viewer, !viewer->laser.in_hand);
     else if (strcmp(code, "KeyP") == 0 || (pairing && strcmp(code, "Escape") == 0))
-        viewer_command(viewer, pairing ? "{\"type\":\"pair\",\"on\":false}" : "{\"type\":\"pair\"}");
+        viewer_command(viewer,
+                       pairing ? "{\"type\":\"pair\",\"on\":false}" : "{\"type\":\"pair\"}");
     else
         return false;
     return true;
@@ -65,7 +69,8 @@ bool viewer_input(viewer_t *viewer, const input_t *input, double now_s)
         return false;
     if (!presenter && !viewer_is_driving(viewer))
         return look_around(viewer, input, now_s);
-    if (!can_send(viewer) || viewer->coming || (input->kind == INPUT_BLUR && !predictor_is_busy(&viewer->predictor)))
+    if (!can_send(viewer) || viewer->coming ||
+        (input->kind == INPUT_BLUR && !predictor_is_busy(&viewer->predictor)))
         return false;
 
     bool named = input->kind == INPUT_KEY || input->kind == INPUT_BUTTON;
@@ -73,7 +78,8 @@ bool viewer_input(viewer_t *viewer, const input_t *input, double now_s)
         if (!presenter || input->kind != INPUT_KEY || !input->down)
             return false;
         const shortcut_t *shortcut = shortcut_find(input->name);
-        return shortcut ? viewer_command(viewer, shortcut->message) : press_own_key(viewer, input->name, now_s);
+        return shortcut ? viewer_command(viewer, shortcut->message)
+                        : press_own_key(viewer, input->name, now_s);
     }
     picture_set_driving(viewer, true, now_s);
     predictor_add(&viewer->predictor, input, viewer_server_time(viewer, now_s));
@@ -85,7 +91,8 @@ static bool track_tap(viewer_t *viewer, const pointer_t *event, double now_s)
 {
     if (event->phase == POINTER_DOWN) {
         viewer->tap = *event;
-        viewer->tap_until_s = viewer->gesture.count == 0 && event->chord == CHORD_LEFT ? now_s + TAP_S : 0;
+        viewer->tap_until_s =
+            viewer->gesture.count == 0 && event->chord == CHORD_LEFT ? now_s + TAP_S : 0;
     } else if (fabs(event->x - viewer->tap.x) + fabs(event->y - viewer->tap.y) > TAP_REACH) {
         viewer->tap_until_s = 0;
     }
@@ -98,15 +105,16 @@ void viewer_pointer(viewer_t *viewer, const pointer_t *event, double now_s)
     input_t inputs[GESTURE_MAX_INPUTS];
     size_t count = gesture_feed(&viewer->gesture, event, inputs);
     laser_t *laser = &viewer->laser;
-    if (laser->in_hand && viewer->gesture.count == 1 && viewer->gesture.pointers[0].chord == CHORD_LEFT &&
-        event->phase != POINTER_UP) {
+    if (laser->in_hand && viewer->gesture.count == 1 &&
+        viewer->gesture.pointers[0].chord == CHORD_LEFT && event->phase != POINTER_UP) {
         laser->aimed = true;
         laser->x = event->x;
         laser->y = event->y;
         return;
     }
     /* A thumb is never quite still, and a student who only touches the screen has not left. */
-    bool hesitant = !viewer->connection.presenter && !viewer_is_driving(viewer) && now_s < viewer->tap_until_s;
+    bool hesitant =
+        !viewer->connection.presenter && !viewer_is_driving(viewer) && now_s < viewer->tap_until_s;
     for (size_t i = 0; i < count && !hesitant; i++)
         viewer_input(viewer, &inputs[i], now_s);
     if (tapped && viewer->connection.presenter && !laser->in_hand)

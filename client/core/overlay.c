@@ -6,6 +6,10 @@
 #include "client/core/viewer_state.h"
 #include "common/base/json_writer.h"
 
+/* A left-to-right mark and a bidirectional isolate, so that a name cannot reorder our words. */
+#define BEGIN_NAME "\xe2\x80\x8e\xe2\x81\xa8"
+#define END_NAME "\xe2\x81\xa9"
+
 #define TOAST_S 5.0
 #define READING_S_PER_BYTE 0.04
 #define UNREMARKED_GAP_S                                                     \
@@ -37,7 +41,8 @@ static const char *help_text(viewer_t *viewer)
     if (viewer->connection.presenter || viewer_is_driving(viewer))
         legend_write_help(viewer->shown->scene, text);
     else
-        buffer_append_text(text, "Drag, wheel\tLook around by yourself\nEsc\tBack to the presenter\n");
+        buffer_append_text(text,
+                           "Drag, wheel\tLook around by yourself\nEsc\tBack to the presenter\n");
     if (viewer->connection.presenter)
         legend_write_shortcuts(viewer->shown->scene, text);
     if (viewer->connection.presenter && viewer->lesson_keys)
@@ -100,8 +105,10 @@ static const char *driver_text(viewer_t *viewer)
     if (!lecture->driver || lecture->blank)
         return "";
     buffer_truncate(&viewer->scratch, 0);
-    buffer_append_text(&viewer->scratch, lecture->driver_name[0] ? lecture->driver_name : "A student");
-    buffer_append_text(&viewer->scratch, " is driving");
+    buffer_append_text(&viewer->scratch, BEGIN_NAME);
+    buffer_append_text(&viewer->scratch,
+                       lecture->driver_name[0] ? lecture->driver_name : "A student");
+    buffer_append_text(&viewer->scratch, END_NAME " is driving");
     return viewer->scratch.data;
 }
 
@@ -118,7 +125,8 @@ static const char *card_text(viewer_t *viewer, double now_s)
     enum { HALF_CODE = 4, CODE_AND_SLASHES = 2 * HALF_CODE + 2 };
     const card_t *card = viewer_card(viewer, now_s);
     if (card == &viewer->pairing)
-        return "Scan with your own phone\nto make it a remote.\nGood once, for two minutes.\nKeep it off the projector.";
+        return "Scan with your own phone\nto make it a remote.\nGood once, for two minutes.\nKeep "
+               "it off the projector.";
     const char *host = card ? card->link + (strncmp(card->link, "http://", 7) == 0 ? 7 : 0) : "";
     if (strlen(host) <= CODE_AND_SLASHES)
         return "";
@@ -132,7 +140,9 @@ static const char *card_text(viewer_t *viewer, double now_s)
     buffer_append_text(text, "-");
     buffer_append(text, code + HALF_CODE, HALF_CODE);
     buffer_append_text(text, "\n\n");
-    buffer_append_number(text, viewer->shown->heads >= 0 && viewer->shown->heads < 1e9 ? viewer->shown->heads : 0, 9);
+    buffer_append_number(
+        text, viewer->shown->heads >= 0 && viewer->shown->heads < 1e9 ? viewer->shown->heads : 0,
+        9);
     buffer_append_text(text, " joined");
     return text->data;
 }
@@ -148,7 +158,9 @@ const char *viewer_text(viewer_t *viewer, slot_t slot, bool projected, double no
             return now_s > viewer->lost_s + UNREMARKED_GAP_S ? "Reconnecting…" : "";
         return viewer->shown ? driver_text(viewer) : "";
     case SLOT_CAPTION:
-        return viewer->shown && !viewer->shown->lecture.blank && !viewer_card(viewer, now_s) ? viewer->shown->lecture.caption : "";
+        return viewer->shown && !viewer->shown->lecture.blank && !viewer_card(viewer, now_s)
+                   ? viewer->shown->lecture.caption
+                   : "";
     case SLOT_CARD:
         return card_text(viewer, now_s);
     case SLOT_NOTICE:

@@ -129,7 +129,8 @@ static bool place_of(const pose_t *pose, uint32_t id, const double point[3], dou
         return false;
     vec4 *world = pose->world[id];
     for (int i = 0; i < 3; i++)
-        out[i] = world[0][i] * point[0] + world[1][i] * point[1] + world[2][i] * point[2] + world[3][i];
+        out[i] =
+            world[0][i] * point[0] + world[1][i] * point[1] + world[2][i] * point[2] + world[3][i];
     return true;
 }
 
@@ -137,8 +138,10 @@ static void add_mark(viewer_t *viewer, const double place[3], const char *text)
 {
     double x;
     double y;
-    if (camera_project(&viewer->frame.camera, viewer->aspect, place, &x, &y) && fabs(x) <= 1 && fabs(y) <= 1)
-        *BUFFER_PUSH(&viewer->marks, mark_t) = (mark_t){(float)(1 + x) / 2, (float)(1 - y) / 2, text};
+    if (camera_project(&viewer->frame.camera, viewer->aspect, place, &x, &y) && fabs(x) <= 1 &&
+        fabs(y) <= 1)
+        *BUFFER_PUSH(&viewer->marks, mark_t) =
+            (mark_t){(float)(1 + x) / 2, (float)(1 - y) / 2, text};
 }
 
 static void add_laser(viewer_t *viewer, double now_s)
@@ -163,7 +166,9 @@ const mark_t *viewer_marks(viewer_t *viewer, double now_s, size_t *count)
     if (stage && !stage->pose_stale && !stage->lecture.blank && !viewer_card(viewer, now_s)) {
         const scene_t *scene = stage->scene;
         for (const node_t *node = scene->nodes; node < scene->nodes + scene->node_count; node++) {
-            for (uint32_t copy = 0; node->label && copy < node->copies && BUFFER_COUNT(&viewer->marks, mark_t) < SCENE_MAX_LABELS; copy++) {
+            for (uint32_t copy = 0; node->label && copy < node->copies &&
+                                    BUFFER_COUNT(&viewer->marks, mark_t) < SCENE_MAX_LABELS;
+                 copy++) {
                 double place[3];
                 if (place_of(&stage->pose, node->first_id + copy, (double[3]){0}, place))
                     add_mark(viewer, place, scene_text(scene, node->label));

@@ -7,7 +7,8 @@
 #define RETURN_S 0.5
 
 /* A camera whose eye comes from a formula has angles too, though they are not in its channels. */
-static void describe(const camera_t *camera, const double channels[CHANNEL_MAX], double out[CHANNEL_MAX])
+static void describe(const camera_t *camera, const double channels[CHANNEL_MAX],
+                     double out[CHANNEL_MAX])
 {
     memcpy(out, channels, CHANNEL_FIRST_PARAM * sizeof *out);
     out[CHANNEL_THETA] = camera->theta;
@@ -43,9 +44,11 @@ camera_t roaming_camera(const roaming_t *roaming, const scene_t *scene, const ca
     double mixed[CHANNEL_MAX];
     describe(shared, values, mixed);
     for (uint32_t i = CHANNEL_THETA; i < CHANNEL_FIRST_PARAM; i++) {
-        bool of_lens = i == CHANNEL_FOV || i == CHANNEL_ORTHOGRAPHIC || (i == CHANNEL_SIZE && mixed[i] * roaming->values[i] == 0);
+        bool of_lens = i == CHANNEL_FOV || i == CHANNEL_ORTHOGRAPHIC ||
+                       (i == CHANNEL_SIZE && mixed[i] * roaming->values[i] == 0);
         if (!of_lens)
-            mixed[i] += away * channel_difference(&scene->channels[i], mixed[i], roaming->values[i]);
+            mixed[i] +=
+                away * channel_difference(&scene->channels[i], mixed[i], roaming->values[i]);
     }
     return camera_orbit(scene, mixed);
 }

@@ -57,8 +57,9 @@ static double value_at(const timeline_t *timeline, const scene_t *scene, uint32_
     while (course + 1 < end && course[1].at_s <= at_s)
         course++;
     /* Before the oldest course that we know, its beginning is the best guess. */
-    double value = channel_limit(
-        channel, at_s < course->at_s ? course_value(course, course->at_s, course->anchor) : course_value(course, at_s, scene_time));
+    double value = channel_limit(channel, at_s < course->at_s
+                                              ? course_value(course, course->at_s, course->anchor)
+                                              : course_value(course, at_s, scene_time));
 
     const course_t *next = course + 1;
     if (next < end && state_can_glide(index, value, next->value)) {

@@ -294,7 +294,8 @@ void viewer_receive(viewer_t *viewer, const json_t *message, double now_s)
         buffer_truncate(&viewer->notice, 0);
         buffer_append_text(&viewer->notice, text && !passing ? text : "");
         toast_show(&viewer->error, text && passing ? text : "", now_s);
-    } else if (json_is_text(type, "error") && text && (viewer->connection.presenter || !viewer->shown)) {
+    } else if (json_is_text(type, "error") && text &&
+               (viewer->connection.presenter || !viewer->shown)) {
         /* Otherwise it is only input that was on its way when control was taken back. */
         toast_show(&viewer->error, text, now_s);
     }

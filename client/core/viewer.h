@@ -113,7 +113,8 @@ void viewer_toggle_help(viewer_t *viewer);
 /* The QR code that fills the screen, or NULL. */
 const card_t *viewer_card(const viewer_t *viewer, double now_s);
 
-/* A node's label or, with no text, the laser's dot. x and y are shares of the picture, from its top left. */
+/* A node's label or, with no text, the laser's dot. x and y are shares of the picture, from its top
+ * left. */
 typedef struct {
     float x, y;
     const char *text;

@@ -57,7 +57,8 @@ static bool update_buttons(hud_t *hud, const scene_t *scene, bool roaming)
         changed |= panel_set(&hud->buttons[count++], name, style_of(hud, tone, DESK_TEXT));
     }
     if (roaming && !scene)
-        changed |= panel_set(&hud->buttons[count++], "Back to presenter", style_of(hud, TONE_PRESSED, DESK_TEXT));
+        changed |= panel_set(&hud->buttons[count++], "Back to presenter",
+                             style_of(hud, TONE_PRESSED, DESK_TEXT));
     changed |= count != hud->button_count;
     hud->button_count = count;
     return changed;
@@ -99,9 +100,12 @@ static bool update_marks(hud_t *hud, viewer_t *viewer, double now_s)
     for (size_t i = 0; i < count; i++) {
         panel_t *panel = &hud->marks[i];
         const char *text = marks[i].text;
-        changed |= panel_set(panel, text ? text : "•", style_of(hud, text ? TONE_LABEL : TONE_LASER, text ? HALL_TEXT : LASER_SIZE));
+        changed |=
+            panel_set(panel, text ? text : "•",
+                      style_of(hud, text ? TONE_LABEL : TONE_LASER, text ? HALL_TEXT : LASER_SIZE));
         int x = (int)(marks[i].x * (float)hud->width) - panel->width / 2;
-        int y = (int)(marks[i].y * (float)hud->height) - (text ? 3 * panel->height / 2 : panel->height / 2);
+        int y = (int)(marks[i].y * (float)hud->height) -
+                (text ? 3 * panel->height / 2 : panel->height / 2);
         changed |= x != panel->x || y != panel->y;
         panel->x = x;
         panel->y = y;
@@ -118,8 +122,10 @@ static bool update_card(hud_t *hud, viewer_t *viewer, double now_s)
     int side = pixels(hud, 0.8) < longer / 2 ? pixels(hud, 0.8) : longer / 2;
     panel_t *code = &hud->code;
     panel_t *words = &hud->slots[SLOT_CARD];
-    panel_style_t style = {TONE_CARD, (int)(CARD_TEXT * side) + 1, wide ? hud->width - side : hud->width, side};
-    bool changed = panel_set_code(code, card) | panel_set(words, viewer_text(viewer, SLOT_CARD, true, now_s), style);
+    panel_style_t style = {TONE_CARD, (int)(CARD_TEXT * side) + 1,
+                           wide ? hud->width - side : hud->width, side};
+    bool changed = panel_set_code(code, card) |
+                   panel_set(words, viewer_text(viewer, SLOT_CARD, true, now_s), style);
     panel_set_backdrop(&hud->backdrop, card);
     hud->backdrop.width = hud->width;
     hud->backdrop.height = hud->height;
@@ -132,7 +138,8 @@ static bool update_card(hud_t *hud, viewer_t *viewer, double now_s)
     return changed;
 }
 
-static bool update_texts(hud_t *hud, viewer_t *viewer, hud_screen_t screen, int buttons_top, double now_s)
+static bool update_texts(hud_t *hud, viewer_t *viewer, hud_screen_t screen, int buttons_top,
+                         double now_s)
 {
     /* Those at the top stand one under another, in this order. */
     static const struct {
@@ -141,9 +148,9 @@ static bool update_texts(hud_t *hud, viewer_t *viewer, hud_screen_t screen, int 
         bool for_hall;
         enum { AT_TOP, AT_CENTRE, AT_FOOT } place;
     } texts[] = {
-        {SLOT_CAPTION, TONE_PLAIN, true, AT_TOP},   {SLOT_TOP, TONE_ALERT, true, AT_TOP},
-        {SLOT_NOTICE, TONE_ALERT, false, AT_TOP},   {SLOT_CENTRE, TONE_PLAIN, true, AT_CENTRE},
-        {SLOT_HELP, TONE_PLAIN, false, AT_CENTRE},  {SLOT_HINT, TONE_PLAIN, false, AT_FOOT},
+        {SLOT_CAPTION, TONE_PLAIN, true, AT_TOP},  {SLOT_TOP, TONE_ALERT, true, AT_TOP},
+        {SLOT_NOTICE, TONE_ALERT, false, AT_TOP},  {SLOT_CENTRE, TONE_PLAIN, true, AT_CENTRE},
+        {SLOT_HELP, TONE_PLAIN, false, AT_CENTRE}, {SLOT_HINT, TONE_PLAIN, false, AT_FOOT},
     };
     int gap = pixels(hud, GAP);
     int top = 2 * gap;
@@ -152,26 +159,33 @@ static bool update_texts(hud_t *hud, viewer_t *viewer, hud_screen_t screen, int 
         panel_t *panel = &hud->slots[texts[i].slot];
         bool prompting = texts[i].slot == SLOT_CENTRE && screen.prompt[0];
         bool for_hall = (texts[i].for_hall && !prompting) || screen.projected;
-        changed |= panel_set(panel, prompting ? screen.prompt : viewer_text(viewer, texts[i].slot, screen.projected, now_s),
-                             style_of(hud, texts[i].tone, for_hall ? HALL_TEXT : DESK_TEXT));
+        changed |= panel_set(
+            panel,
+            prompting ? screen.prompt : viewer_text(viewer, texts[i].slot, screen.projected, now_s),
+            style_of(hud, texts[i].tone, for_hall ? HALL_TEXT : DESK_TEXT));
         panel->x = (hud->width - panel->width) / 2;
         if (texts[i].place == AT_TOP) {
             panel->y = top;
             top += panel->texture ? panel->height + gap : 0;
         } else {
-            panel->y = texts[i].place == AT_FOOT ? buttons_top - gap - panel->height : (buttons_top + gap - panel->height) / 2;
+            panel->y = texts[i].place == AT_FOOT ? buttons_top - gap - panel->height
+                                                 : (buttons_top + gap - panel->height) / 2;
         }
     }
     return changed;
 }
 
-bool hud_update(hud_t *hud, viewer_t *viewer, const frame_t *frame, hud_screen_t screen, double now_s)
+bool hud_update(hud_t *hud, viewer_t *viewer, const frame_t *frame, hud_screen_t screen,
+                double now_s)
 {
     hud->width = screen.width;
     hud->height = screen.height;
-    bool in_control = viewer_status(viewer) == VIEWER_LIVE && (viewer_is_presenter(viewer) || viewer_is_driving(viewer));
-    bool in_reach = (screen.pointing || hud->pressed[0]) && !viewer_card(viewer, now_s) && frame && !frame->blank;
-    bool changed = update_buttons(hud, in_control && in_reach ? frame->pose->scene : NULL, viewer_is_roaming(viewer));
+    bool in_control = viewer_status(viewer) == VIEWER_LIVE &&
+                      (viewer_is_presenter(viewer) || viewer_is_driving(viewer));
+    bool in_reach = (screen.pointing || hud->pressed[0]) && !viewer_card(viewer, now_s) && frame &&
+                    !frame->blank;
+    bool changed = update_buttons(hud, in_control && in_reach ? frame->pose->scene : NULL,
+                                  viewer_is_roaming(viewer));
     changed |= update_texts(hud, viewer, screen, place_buttons(hud), now_s);
     changed |= update_marks(hud, viewer, now_s);
     return update_card(hud, viewer, now_s) || changed;

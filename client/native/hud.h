@@ -1,4 +1,5 @@
-/* What the native window draws over the picture: the core's texts, marks and QR code, and buttons. */
+/* What the native window draws over the picture: the core's texts, marks and QR code, and buttons.
+ */
 #ifndef CLIENT_NATIVE_HUD_H
 #define CLIENT_NATIVE_HUD_H
 
@@ -12,7 +13,7 @@ typedef struct {
     size_t button_count;
     panel_t marks[SCENE_MAX_LABELS + 1];
     size_t mark_count;
-    panel_t backdrop, code; /* of a card */
+    panel_t backdrop, code;       /* of a card */
     char pressed[SCENE_MAX_NAME]; /* the button under the mouse, while that is down */
     int width, height;
 } hud_t;

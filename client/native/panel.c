@@ -87,8 +87,9 @@ static void upload(panel_t *panel, cairo_t *cairo)
     cairo_surface_flush(surface);
     panel->texture = gl_new_texture(GL_CLAMP_TO_EDGE);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, cairo_image_surface_get_width(surface), cairo_image_surface_get_height(surface), 0,
-                 GL_BGRA, GL_UNSIGNED_BYTE, cairo_image_surface_get_data(surface));
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, cairo_image_surface_get_width(surface),
+                 cairo_image_surface_get_height(surface), 0, GL_BGRA, GL_UNSIGNED_BYTE,
+                 cairo_image_surface_get_data(surface));
     cairo_destroy(cairo);
 }
 

@@ -5,8 +5,15 @@
 #include "client/render/gl.h"
 #include "common/state/lecture.h"
 
-
-typedef enum { TONE_PLAIN, TONE_ALERT, TONE_BUTTON, TONE_PRESSED, TONE_LABEL, TONE_CARD, TONE_LASER } tone_t;
+typedef enum {
+    TONE_PLAIN,
+    TONE_ALERT,
+    TONE_BUTTON,
+    TONE_PRESSED,
+    TONE_LABEL,
+    TONE_CARD,
+    TONE_LASER
+} tone_t;
 
 /* In pixels. Text wraps, and then shrinks, to keep within the limits. */
 typedef struct {

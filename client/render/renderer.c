@@ -203,6 +203,11 @@ void renderer_draw(renderer_t *renderer, const frame_t *frame, GLuint framebuffe
                    int height)
 {
     static const float empty[3] = {0.075F, 0.09F, 0.125F};
+    static const float black[3] = {0};
+    const float *background = !frame         ? empty
+                              : frame->blank ? black
+                                             : frame->pose->scene->header->background;
+    frame = frame && !frame->blank ? frame : NULL;
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_LEQUAL);
     glDepthMask(true);
@@ -210,7 +215,6 @@ void renderer_draw(renderer_t *renderer, const frame_t *frame, GLuint framebuffe
     if (frame)
         prepare(renderer, frame, width, height);
 
-    const float *background = frame ? frame->pose->scene->header->background : empty;
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     glViewport(0, 0, width, height);
     glClearColor(background[0], background[1], background[2], 1);

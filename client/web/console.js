@@ -80,7 +80,8 @@ function script(core) {
 function personRow(core, { id, name, hand }) {
   const who = name || "A student";
   const lend = commandButton(core, "Lend control", { type: "grant", id }, `Lend control to ${who}`);
-  const text = textElement("span", hand ? `${who} has a hand up` : who);
+  const text = document.createElement("span");
+  text.append(textElement("bdi", who), hand ? " has a hand up" : "");
   return group("div", hand ? "row person hand" : "row person", [{ element: text }, lend]);
 }
 

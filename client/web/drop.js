@@ -1,6 +1,6 @@
 // Shows a model that the presenter drops on the page or chooses: asks first, then sends it.
 
-import { textElement } from "./overlay.js";
+import { textElement } from "./dom.js";
 
 const EXTENSIONS = ["glb", "gltf", "obj", "stl", "ply", "dae", "fbx", "3mf"];
 const MAX_FILE_MB = 512;

@@ -107,6 +107,8 @@ function animate(core, gl) {
       document.title = `${title || name} - Scenecast`;
       canvas.setAttribute("aria-label", `The live scene: ${title || name}`);
       scene = core.scene();
+      // A presenter's laptop may be mirrored to the projector.
+      if (core.isPresenter() && matchMedia("(pointer: fine)").matches) core.wantDetail();
     }
     const detail = core.detailCost() > 0 ? "light" : "full";
     if (scene && root.dataset.detail !== detail) root.dataset.detail = detail;

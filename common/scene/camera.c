@@ -96,8 +96,8 @@ camera_t camera_evaluate(const registers_t *registers, const double channels[CHA
 
 bool camera_equals(const camera_t *a, const camera_t *b)
 {
-    bool same = a->theta == b->theta && a->phi == b->phi && a->distance == b->distance && a->fov == b->fov &&
-                a->size == b->size && a->orthographic == b->orthographic;
+    bool same = a->theta == b->theta && a->phi == b->phi && a->distance == b->distance &&
+                a->fov == b->fov && a->size == b->size && a->orthographic == b->orthographic;
     for (int i = 0; i < 3; i++)
         same = same && a->target[i] == b->target[i];
     return same;
@@ -134,20 +134,24 @@ void camera_matrices(const camera_t *camera, float aspect, mat4 view, mat4 proje
         glm_frustum(-x, x, -y, y, near, far, projection);
 }
 
-void camera_ray(const camera_t *camera, double aspect, double x, double y, double origin[3], double direction[3])
+void camera_ray(const camera_t *camera, double aspect, double x, double y, double origin[3],
+                double direction[3])
 {
     camera_axes_t axes = camera_axes(camera->theta, camera->phi);
     double half = half_width(camera, aspect, camera->near);
     double across[2] = {x * half, y * half / aspect};
-    double length = sqrt(across[0] * across[0] + across[1] * across[1] + camera->near * camera->near);
+    double length =
+        sqrt(across[0] * across[0] + across[1] * across[1] + camera->near * camera->near);
     for (int i = 0; i < 3; i++) {
-        double offset = across[0] * axes.right[i] + across[1] * axes.up[i] - camera->near * axes.back[i];
+        double offset =
+            across[0] * axes.right[i] + across[1] * axes.up[i] - camera->near * axes.back[i];
         origin[i] = camera->eye[i] + offset;
         direction[i] = camera->orthographic ? -axes.back[i] : offset / length;
     }
 }
 
-bool camera_project(const camera_t *camera, double aspect, const double point[3], double *x, double *y)
+bool camera_project(const camera_t *camera, double aspect, const double point[3], double *x,
+                    double *y)
 {
     camera_axes_t axes = camera_axes(camera->theta, camera->phi);
     double depth = 0;

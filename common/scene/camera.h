@@ -34,8 +34,11 @@ camera_axes_t camera_axes(double theta, double phi);
 void camera_matrices(const camera_t *camera, float aspect, mat4 view, mat4 projection);
 
 /* In these two, x and y run from -1 to 1 across the picture, rightward and upward. A ray starts on
- * the near plane, and its direction is a unit vector. Projecting fails for a point before that plane. */
-void camera_ray(const camera_t *camera, double aspect, double x, double y, double origin[3], double direction[3]);
-bool camera_project(const camera_t *camera, double aspect, const double point[3], double *x, double *y);
+ * the near plane, and its direction is a unit vector. Projecting fails for a point before that
+ * plane. */
+void camera_ray(const camera_t *camera, double aspect, double x, double y, double origin[3],
+                double direction[3]);
+bool camera_project(const camera_t *camera, double aspect, const double point[3], double *x,
+                    double *y);
 
 #endif

@@ -25,7 +25,9 @@ static float passes(search_t *search, vec3 point, float radius)
     vec3 aside;
     glm_vec3_sub(point, search->ray.origin, offset);
     glm_vec3_cross(offset, search->ray.direction, aside);
-    return glm_vec3_norm2(aside) <= radius * radius ? glm_vec3_dot(offset, search->ray.direction) + radius : -1;
+    return glm_vec3_norm2(aside) <= radius * radius
+               ? glm_vec3_dot(offset, search->ray.direction) + radius
+               : -1;
 }
 
 static bool may_meet(search_t *search, const mesh_t *mesh, const placement_t *placement)
@@ -57,7 +59,8 @@ static float meets_triangle(ray_t *ray, vec3 corners[3])
     float determinant = glm_vec3_dot(sides[0], p);
     float u = glm_vec3_dot(offset, p) / determinant;
     float v = glm_vec3_dot(ray->direction, q) / determinant;
-    return u >= -1e-4F && v >= -1e-4F && u + v <= 1.0001F ? glm_vec3_dot(sides[1], q) / determinant : -1;
+    return u >= -1e-4F && v >= -1e-4F && u + v <= 1.0001F ? glm_vec3_dot(sides[1], q) / determinant
+                                                          : -1;
 }
 
 static float meets_line(search_t *search, vec3 ends[2])
@@ -79,7 +82,8 @@ static bool search_mesh(search_t *search, const mesh_t *mesh, const placement_t 
     const vertex_t *vertices = BUFFER_ITEMS(&mesh->vertices, vertex_t);
     size_t corners = mesh->points ? 1 : mesh->lines.size ? 2 : 3;
     const buffer_t *elements = corners == 2 ? &mesh->lines : &mesh->triangles;
-    size_t count = corners == 1 ? BUFFER_COUNT(&mesh->vertices, vertex_t) : BUFFER_COUNT(elements, uint32_t);
+    size_t count =
+        corners == 1 ? BUFFER_COUNT(&mesh->vertices, vertex_t) : BUFFER_COUNT(elements, uint32_t);
     bool found = false;
     for (size_t first = 0; first < count; first += corners) {
         vec3 placed[3];
@@ -88,7 +92,8 @@ static bool search_mesh(search_t *search, const mesh_t *mesh, const placement_t 
             vertex = corners > 1 ? BUFFER_ITEMS(elements, uint32_t)[first + i % corners] : vertex;
             to_world(placement, vertices[vertex].position, placed[i]);
         }
-        float distance = corners == 3 ? meets_triangle(&search->ray, placed) : meets_line(search, placed);
+        float distance =
+            corners == 3 ? meets_triangle(&search->ray, placed) : meets_line(search, placed);
         if (distance > 0 && distance < search->distance) {
             search->distance = distance;
             search->vertex = vertex;
@@ -98,7 +103,8 @@ static bool search_mesh(search_t *search, const mesh_t *mesh, const placement_t 
     return found;
 }
 
-static const node_t *anchor_of(const scene_t *scene, const part_t *part, const geometry_t *geometry, uint32_t vertex)
+static const node_t *anchor_of(const scene_t *scene, const part_t *part, const geometry_t *geometry,
+                               uint32_t vertex)
 {
     const piece_t *piece = &scene->looks[part->look].piece;
     const buffer_t *influences = geometry ? &geometry->meshes[piece->mesh].influences : NULL;
@@ -106,7 +112,8 @@ static const node_t *anchor_of(const scene_t *scene, const part_t *part, const g
     float strongest = 0;
     for (int i = 0; influences && influences->size > 0 && i < 4; i++) {
         const influence_t *influence = &BUFFER_ITEMS(influences, influence_t)[vertex];
-        if (influence->weights[i] > strongest && influence->bones[i] >= 0 && influence->bones[i] < (float)piece->bone_count) {
+        if (influence->weights[i] > strongest && influence->bones[i] >= 0 &&
+            influence->bones[i] < (float)piece->bone_count) {
             strongest = influence->weights[i];
             node = scene->bones[piece->first_bone + (uint32_t)influence->bones[i]].node;
         }
@@ -123,7 +130,8 @@ bool pick(const pose_t *pose, ray_t ray, geometry_fn *geometry_of, const void *c
     const mesh_t *mesh = NULL;
     for (const part_t *part = scene->parts; part < scene->parts + scene->part_count; part++) {
         const look_t *look = &scene->looks[part->look];
-        const geometry_t *geometry = look->shape == SHAPE_MODEL ? geometry_of(context, look->piece.asset) : NULL;
+        const geometry_t *geometry =
+            look->shape == SHAPE_MODEL ? geometry_of(context, look->piece.asset) : NULL;
         const node_t *node = &scene->nodes[part->node];
         buffer_truncate(&placed, 0);
         placement_t *placements = buffer_extend(&placed, node->copies * sizeof *placements);
@@ -131,7 +139,8 @@ bool pick(const pose_t *pose, ray_t ray, geometry_fn *geometry_of, const void *c
         for (uint32_t copy = 0; copy < node->copies; copy++) {
             if (!mesh || look->plot.per_copy || (copy == 0 && part->look != part[-1].look))
                 mesh = look_mesh(look, copy, pose, geometry, &scratch);
-            if (placements[copy].color[3] < FAINTEST || !may_meet(&search, mesh, &placements[copy]) ||
+            if (placements[copy].color[3] < FAINTEST ||
+                !may_meet(&search, mesh, &placements[copy]) ||
                 !search_mesh(&search, mesh, &placements[copy]))
                 continue;
             const node_t *anchor = anchor_of(scene, part, geometry, search.vertex);

@@ -143,7 +143,9 @@ void pose_update(pose_t *pose, const double channels[CHANNEL_MAX])
     for (uint32_t i = 0; i < scene->id_count; i++) {
         uint32_t id = pose->order[i];
         uint32_t parent = pose->parent[id];
-        pose->dimmed[id] = id != pose->highlight && (parent != SCENE_NONE ? pose->dimmed[parent] : pose->highlight != SCENE_NONE);
+        pose->dimmed[id] =
+            id != pose->highlight &&
+            (parent != SCENE_NONE ? pose->dimmed[parent] : pose->highlight != SCENE_NONE);
         if (parent != SCENE_NONE) {
             mat4 local;
             glm_mat4_copy(pose->world[id], local);

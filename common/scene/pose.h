@@ -17,7 +17,8 @@ typedef struct {
     uint32_t *parent; /* as the file has it, until pose_set_parent() */
     uint32_t *order;  /* ids, every parent before its children */
     bool order_stale;
-    uint32_t highlight; /* the owner's to set: all but this node's subtree is dimmed; or SCENE_NONE */
+    uint32_t
+        highlight; /* the owner's to set: all but this node's subtree is dimmed; or SCENE_NONE */
     bool *dimmed;
 } pose_t;
 

@@ -63,7 +63,8 @@ void lecture_read(const json_t *message, lecture_t *lecture)
     };
     json_copy_text(json_get(message, "caption"), lecture->caption, sizeof lecture->caption);
     json_copy_text(json_get(message, "selected"), lecture->selected, sizeof lecture->selected);
-    json_copy_text(json_get(message, "driverName"), lecture->driver_name, sizeof lecture->driver_name);
+    json_copy_text(json_get(message, "driverName"), lecture->driver_name,
+                   sizeof lecture->driver_name);
 }
 
 void spot_write(const spot_t *spot, buffer_t *out)
@@ -84,7 +85,8 @@ bool spot_read(const json_t *value, spot_t *spot)
     const json_t *item = json_first(value);
     double id = json_number(item);
     *spot = (spot_t){0};
-    if (json_type(value) != JSON_ARRAY || json_count(value) != 4 || !(id >= 0 && id < SCENE_MAX_NODES))
+    if (json_type(value) != JSON_ARRAY || json_count(value) != 4 ||
+        !(id >= 0 && id < SCENE_MAX_NODES))
         return json_type(value) == JSON_NULL;
     for (int i = 0; i < 3; i++) {
         item = json_next(item);

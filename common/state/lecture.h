@@ -1,4 +1,5 @@
-/* The shared state that is not numbers on a course: the cue, the highlight, who drives, and so on. */
+/* The shared state that is not numbers on a course: the cue, the highlight, who drives, and so on.
+ */
 #ifndef COMMON_STATE_LECTURE_H
 #define COMMON_STATE_LECTURE_H
 

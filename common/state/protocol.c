@@ -4,7 +4,19 @@
 #include "common/base/maths.h"
 
 /* A course is an array of these. Trailing zeroes are left out. */
-enum { CHANNEL, VALUE, AT_MS, GLIDE_MS, RATE, HOLDS, DRIFT, ANCHOR, REMAINDER, EASED_MS, FIELD_COUNT };
+enum {
+    CHANNEL,
+    VALUE,
+    AT_MS,
+    GLIDE_MS,
+    RATE,
+    HOLDS,
+    DRIFT,
+    ANCHOR,
+    REMAINDER,
+    EASED_MS,
+    FIELD_COUNT
+};
 
 static double to_ms(double seconds)
 {
@@ -14,10 +26,14 @@ static double to_ms(double seconds)
 static void write_course(uint32_t channel, const course_t *course, buffer_t *out)
 {
     const double fields[FIELD_COUNT] = {
-        [CHANNEL] = channel,           [VALUE] = course->value,
-        [AT_MS] = to_ms(course->at_s), [GLIDE_MS] = to_ms(course->glide_s),
-        [RATE] = course->rate,         [HOLDS] = course->holds,
-        [DRIFT] = course->drift,       [ANCHOR] = course->drift != 0 ? course->anchor : 0,
+        [CHANNEL] = channel,
+        [VALUE] = course->value,
+        [AT_MS] = to_ms(course->at_s),
+        [GLIDE_MS] = to_ms(course->glide_s),
+        [RATE] = course->rate,
+        [HOLDS] = course->holds,
+        [DRIFT] = course->drift,
+        [ANCHOR] = course->drift != 0 ? course->anchor : 0,
         [REMAINDER] = course->remainder,
         [EASED_MS] = to_ms(course->eased_s),
     };

@@ -63,7 +63,8 @@ course_t *state_set(state_t *state, const scene_t *scene, uint32_t channel, doub
     return course;
 }
 
-void state_ease(state_t *state, const scene_t *scene, uint32_t channel, double present, double goal, double now_s)
+void state_ease(state_t *state, const scene_t *scene, uint32_t channel, double present, double goal,
+                double now_s)
 {
     course_t *course = state_set(state, scene, channel, goal, now_s);
     course->glide_s = 0;
@@ -74,10 +75,12 @@ void state_ease(state_t *state, const scene_t *scene, uint32_t channel, double p
 }
 
 /* A new rate must not leave an ease half done. */
-static void change_drift(state_t *state, const scene_t *scene, uint32_t channel, double drift, double now_s)
+static void change_drift(state_t *state, const scene_t *scene, uint32_t channel, double drift,
+                         double now_s)
 {
     course_t old = state->courses[channel];
-    double goal = course_value(&old, now_s, scene_time_at(state, now_s)) - still_to_ease(&old, now_s);
+    double goal =
+        course_value(&old, now_s, scene_time_at(state, now_s)) - still_to_ease(&old, now_s);
     course_t *course = state_set(state, scene, channel, goal, now_s);
     course->drift = drift;
     if (now_s < old.eased_s) {

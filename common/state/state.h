@@ -13,13 +13,13 @@
 /* Plain data. Input runs on server time, so it works while paused; the resting rate runs on scene
  * time, so it pauses and scrubs. */
 typedef struct {
-    double value;   /* at at_s */
-    double at_s;    /* server time */
-    double glide_s; /* a screen that runs behind glides to `value` over this long before at_s */
-    double rate;    /* from held input, per second of server time */
-    double drift;   /* the resting rate, per second of scene time */
-    double anchor;  /* scene time at at_s */
-    uint32_t holds; /* keys, buttons and fingers holding it: any of them stops the drift */
+    double value;     /* at at_s */
+    double at_s;      /* server time */
+    double glide_s;   /* a screen that runs behind glides to `value` over this long before at_s */
+    double rate;      /* from held input, per second of server time */
+    double drift;     /* the resting rate, per second of scene time */
+    double anchor;    /* scene time at at_s */
+    uint32_t holds;   /* keys, buttons and fingers holding it: any of them stops the drift */
     double remainder; /* how far from its course it began a cue's ease, which fades to nothing */
     double eased_s;   /* server time when that ends */
 } course_t;
@@ -46,7 +46,8 @@ course_t *state_set(state_t *state, const scene_t *scene, uint32_t channel, doub
                     double now_s);
 
 /* As state_set(), but it eases there from `present` where the channel has values in between. */
-void state_ease(state_t *state, const scene_t *scene, uint32_t channel, double present, double goal, double now_s);
+void state_ease(state_t *state, const scene_t *scene, uint32_t channel, double present, double goal,
+                double now_s);
 
 /* Runs the formulas of resting rates and bindings, and stores every channel's value. */
 void state_run_controls(const state_t *state, const scene_t *scene, double now_s,

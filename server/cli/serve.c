@@ -82,16 +82,18 @@ static void on_lonely(void *context, double now_s)
     (void)now_s;
     server_t *server = context;
     uint64_t expirations;
-    if (read(server->lonely_timer, &expirations, sizeof expirations) <= 0 || transport_has_had_visitors(server->transport))
+    if (read(server->lonely_timer, &expirations, sizeof expirations) <= 0 ||
+        transport_has_had_visitors(server->transport))
         return;
-    fprintf(stderr,
-            "No other device has connected yet. If phones cannot open the link, the Wi-Fi may have\n"
-            "client isolation, which keeps its devices apart; campus and guest networks often do.\n"
-            "  - Put this machine on the wired network, which the Wi-Fi can usually reach.\n"
-            "  - Or run scenecast on a department's server, and present from a browser.\n"
-            "  - Or, for a small room, have everyone join a phone's hotspot or a travel router.\n"
-            "Also check that this machine's firewall allows TCP port %d.\n",
-            server->listener.port);
+    fprintf(
+        stderr,
+        "No other device has connected yet. If phones cannot open the link, the Wi-Fi may have\n"
+        "client isolation, which keeps its devices apart; campus and guest networks often do.\n"
+        "  - Put this machine on the wired network, which the Wi-Fi can usually reach.\n"
+        "  - Or run scenecast on a department's server, and present from a browser.\n"
+        "  - Or, for a small room, have everyone join a phone's hotspot or a travel router.\n"
+        "Also check that this machine's firewall allows TCP port %d.\n",
+        server->listener.port);
 }
 
 static void set_origin(pass_t *pass, const char *host, int port)
@@ -176,7 +178,8 @@ static bool run(server_t *server, show_t *show)
     server->transport = transport;
     server->lonely_timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
     if (!server->listener.private_to_machine)
-        timerfd_settime(server->lonely_timer, 0, &(struct itimerspec){.it_value.tv_sec = LONELY_S}, NULL);
+        timerfd_settime(server->lonely_timer, 0, &(struct itimerspec){.it_value.tv_sec = LONELY_S},
+                        NULL);
     transport_watch(transport, server->lonely_timer, on_lonely, server);
     transport_watch(transport, server->signal_fd, on_signal, server);
     transport_watch(transport, server->reloads.fd, on_reload, server);

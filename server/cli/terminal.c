@@ -37,7 +37,9 @@ void print_qr_code(const char *link)
     for (int y = -QUIET_ZONE; y < width + QUIET_ZONE; y += 2) {
         fputs(coloured ? "  \033[97;40m" : "  ", stdout);
         for (int x = -QUIET_ZONE; x < width + QUIET_ZONE; x++)
-            fputs(halves[card_qr_is_dark(&card, width, x, y) + 2 * card_qr_is_dark(&card, width, x, y + 1)], stdout);
+            fputs(halves[card_qr_is_dark(&card, width, x, y) +
+                         2 * card_qr_is_dark(&card, width, x, y + 1)],
+                  stdout);
         fputs(coloured ? "\033[0m\n" : "\n", stdout);
     }
 }

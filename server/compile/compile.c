@@ -179,10 +179,12 @@ bool compile_scene(const char *name, const char *bytes, size_t size, const compi
     compiler_text(compiler, "");
     declare_fixed_channels(compiler);
 
-    bool compiled = source_parse(&compiler->source, name, bytes, size, err) && compile_root(compiler);
+    bool compiled =
+        source_parse(&compiler->source, name, bytes, size, err) && compile_root(compiler);
     out->scene = compiled ? pack(compiler) : NULL;
     if (compiled && !out->scene)
-        compiled = fail(err, "%s:1:1: the compiled scene failed its own checks; please report this", name);
+        compiled =
+            fail(err, "%s:1:1: the compiled scene failed its own checks; please report this", name);
     if (compiled)
         frame_scene(out);
     compiled = compiled && compile_cues(compiler, json_get(compiler->source.root, "cues"), false);
@@ -192,13 +194,16 @@ bool compile_scene(const char *name, const char *bytes, size_t size, const compi
     return compiled;
 }
 
-bool compile_saved_cues(const char *name, const char *bytes, size_t size, compiled_t *compiled, failure_t *err)
+bool compile_saved_cues(const char *name, const char *bytes, size_t size, compiled_t *compiled,
+                        failure_t *err)
 {
     static const char *const keys[] = {"version", "cues"};
     const json_t *found[COUNT_OF(keys)];
     compiler_t *compiler = compiler_create(compiled, err);
-    bool read = source_parse(&compiler->source, name, bytes, size, err) && check_version(compiler) &&
-                read_members(compiler, compiler->source.root, KEYS(keys), found) && compile_cues(compiler, found[1], true);
+    bool read = source_parse(&compiler->source, name, bytes, size, err) &&
+                check_version(compiler) &&
+                read_members(compiler, compiler->source.root, KEYS(keys), found) &&
+                compile_cues(compiler, found[1], true);
     compiler_destroy(compiler);
     return read;
 }

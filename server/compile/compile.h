@@ -30,7 +30,8 @@ bool compile_scene(const char *name, const char *bytes, size_t size, const compi
                    compiled_t *out, failure_t *err);
 
 /* Adds the cues of a file of saved ones. One that no longer fits the scene is only a warning. */
-bool compile_saved_cues(const char *name, const char *bytes, size_t size, compiled_t *compiled, failure_t *err);
+bool compile_saved_cues(const char *name, const char *bytes, size_t size, compiled_t *compiled,
+                        failure_t *err);
 
 void compiled_free(compiled_t *compiled);
 

@@ -82,7 +82,8 @@ bool compiler_emit(compiler_t *compiler, const json_t *owner, const group_t *gro
 bool compiler_count_work(compiler_t *compiler, const json_t *owner, program_t program,
                          uint64_t runs);
 
-/* Needs the finished scene (cues.c). If `lenient`, a cue with a mistake is skipped with a warning. */
+/* Needs the finished scene (cues.c). If `lenient`, a cue with a mistake is skipped with a warning.
+ */
 bool compile_cues(compiler_t *compiler, const json_t *list, bool lenient);
 
 /* Sorts an object's members into `found`, in the order of `keys`. Refuses any other member. */

@@ -12,7 +12,8 @@
 enum { SAVED_DIGITS = 9 };
 
 /* In the order of their channels, from CHANNEL_THETA. The target has three. */
-static const char *const camera_keys[] = {"theta", "phi", "distance", "target", "fov", "projection", "size"};
+static const char *const camera_keys[] = {"theta", "phi",        "distance", "target",
+                                          "fov",   "projection", "size"};
 static const char *const projections[] = {"perspective", "orthographic"};
 
 static uint32_t camera_channel(size_t key)
@@ -54,9 +55,11 @@ static bool read_camera(compiler_t *compiler, const json_t *camera, cue_t *cue)
             continue;
         if (compiler->out->scene->header->eye_by_formula && channel <= CHANNEL_TARGET_Z)
             return refuse_key(compiler, found[key], "this follows from the camera's \"eye\"");
-        if (channel == CHANNEL_TARGET_X ? !read_constants(compiler, found[key], 3, &cue->values[channel])
-            : channel == CHANNEL_ORTHOGRAPHIC ? !read_word(compiler, found[key], KEYS(projections), &orthographic)
-                                              : !read_value(compiler, found[key], channel, cue))
+        if (channel == CHANNEL_TARGET_X
+                ? !read_constants(compiler, found[key], 3, &cue->values[channel])
+            : channel == CHANNEL_ORTHOGRAPHIC
+                ? !read_word(compiler, found[key], KEYS(projections), &orthographic)
+                : !read_value(compiler, found[key], channel, cue))
             return false;
         if (channel == CHANNEL_ORTHOGRAPHIC)
             cue->values[channel] = orthographic;
@@ -79,7 +82,8 @@ static bool read_params(compiler_t *compiler, const json_t *table, cue_t *cue)
         suggestion_t near = {.typed = json_key(entry)};
         for (uint32_t i = CHANNEL_FIRST_PARAM; i < scene->channel_count; i++)
             suggestion_consider(&near, scene_text(scene, scene->channels[i].name));
-        return refuse_key(compiler, entry, "unknown parameter \"%.64s\"%s", json_key(entry), near.text);
+        return refuse_key(compiler, entry, "unknown parameter \"%.64s\"%s", json_key(entry),
+                          near.text);
     }
     return true;
 }
@@ -99,7 +103,8 @@ static bool read_highlight(compiler_t *compiler, const json_t *value, const char
 static bool read_cue(compiler_t *compiler, const json_t *object)
 {
     enum { CAPTION, NOTES, CAMERA, SET, HIGHLIGHT, TIME, SPEED, PAUSED, COUNT };
-    static const char *const keys[COUNT] = {"caption", "notes", "camera", "set", "highlight", "time", "speed", "paused"};
+    static const char *const keys[COUNT] = {"caption",   "notes", "camera", "set",
+                                            "highlight", "time",  "speed",  "paused"};
     const json_t *found[COUNT];
     const char *caption = "";
     const char *notes = "";
@@ -116,7 +121,8 @@ static bool read_cue(compiler_t *compiler, const json_t *object)
         !read_camera(compiler, found[CAMERA], &cue) || !read_params(compiler, found[SET], &cue) ||
         !read_highlight(compiler, found[HIGHLIGHT], &highlight) ||
         !read_value(compiler, found[TIME], CHANNEL_TIME, &cue) ||
-        !read_value(compiler, found[SPEED], CHANNEL_SPEED, &cue) || !read_flag(compiler, found[PAUSED], &paused))
+        !read_value(compiler, found[SPEED], CHANNEL_SPEED, &cue) ||
+        !read_flag(compiler, found[PAUSED], &paused))
         return false;
 
     if (found[PAUSED])
@@ -137,12 +143,14 @@ bool compile_cues(compiler_t *compiler, const json_t *list, bool lenient)
             continue;
         if (!lenient)
             return false;
-        failure_set(BUFFER_PUSH(&compiler->out->warnings, failure_t), "%s (this cue is skipped)", compiler->err->message);
+        failure_set(BUFFER_PUSH(&compiler->out->warnings, failure_t), "%s (this cue is skipped)",
+                    compiler->err->message);
     }
     return true;
 }
 
-const char *cues_resolve(const buffer_t *cues, const scene_t *scene, size_t index, double values[CHANNEL_MAX])
+const char *cues_resolve(const buffer_t *cues, const scene_t *scene, size_t index,
+                         double values[CHANNEL_MAX])
 {
     const char *highlight = "";
     for (uint32_t i = 0; i < scene->channel_count; i++)

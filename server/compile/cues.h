@@ -19,7 +19,8 @@ void cues_free(buffer_t *cues);
 
 /* Cue `index` is the scene's defaults with cues 0 to `index` applied in order. A part of the clock
  * that no cue at all mentions is left to the presenter, as NaN. Returns the highlight. */
-const char *cues_resolve(const buffer_t *cues, const scene_t *scene, size_t index, double values[CHANNEL_MAX]);
+const char *cues_resolve(const buffer_t *cues, const scene_t *scene, size_t index,
+                         double values[CHANNEL_MAX]);
 
 /* Writes an object that reads back as a cue of these values. */
 void cue_write(const scene_t *scene, const double values[CHANNEL_MAX], const char *caption,

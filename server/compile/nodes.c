@@ -6,7 +6,8 @@
 enum { MAX_DEPTH = 100 };
 
 static const char *const node_keys[NODE_KEY_COUNT] = {
-    [NODE_NAME] = "name", [NODE_LABEL] = "label",
+    [NODE_NAME] = "name",
+    [NODE_LABEL] = "label",
     [NODE_POSITION] = "position",
     [NODE_ROTATION] = "rotation",
     [NODE_SCALE] = "scale",
@@ -57,7 +58,8 @@ static bool read_label(compiler_t *compiler, const json_t *value, node_t *node)
     node->label = label[0] ? compiler_text(compiler, label) : 0;
     compiler->label_count += node->label ? node->copies : 0;
     return compiler->label_count <= SCENE_MAX_LABELS ||
-           refuse(compiler, value, "a scene may have at most %d labels, counting copies", SCENE_MAX_LABELS);
+           refuse(compiler, value, "a scene may have at most %d labels, counting copies",
+                  SCENE_MAX_LABELS);
 }
 
 /* Adds one level of repetition, and brings its index into scope. */

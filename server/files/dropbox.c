@@ -16,6 +16,7 @@
 enum { MAX_FILES = 1000, MAX_TOTAL_BYTES = 1 << 30 };
 
 struct dropbox {
+    const char *state;
     char *folder; /* NULL until a file comes */
     size_t file_count, total_bytes;
 
@@ -28,9 +29,10 @@ struct dropbox {
     delivery_t delivery;
 };
 
-dropbox_t *dropbox_create(void)
+dropbox_t *dropbox_create(const char *state)
 {
     dropbox_t *dropbox = memory_alloc(1, sizeof *dropbox);
+    dropbox->state = state;
     delivery_init(&dropbox->delivery);
     return dropbox;
 }
@@ -124,7 +126,9 @@ bool dropbox_write(dropbox_t *dropbox, const void *bytes, size_t size, failure_t
 static void *import(void *argument)
 {
     dropbox_t *dropbox = argument;
-    delivery_load(&dropbox->delivery, (show_source_t){dropbox->path, dropbox->z_up}, NULL);
+    delivery_load(&dropbox->delivery,
+                  (show_source_t){dropbox->path, dropbox->z_up, dropbox->state, .passing = true},
+                  NULL);
     return NULL;
 }
 

@@ -8,7 +8,8 @@
 
 typedef struct dropbox dropbox_t;
 
-dropbox_t *dropbox_create(void);
+/* `state` is as a show's source has it. */
+dropbox_t *dropbox_create(const char *state);
 
 /* Waits for an import that is under way: call import_abandon_all() first. */
 void dropbox_destroy(dropbox_t *dropbox);

@@ -18,16 +18,19 @@ static void load_file(show_t *show, const char *path, buffer_t *paths)
         return;
     buffer_t text = {0};
     failure_t err;
-    bool read = file_read(path, SOURCE_MAX_BYTES, &text, &err) || fail(&err, "%s: %s", path, err.message);
+    bool read =
+        file_read(path, SOURCE_MAX_BYTES, &text, &err) || fail(&err, "%s: %s", path, err.message);
     if (!read || !compile_saved_cues(path, buffer_text(&text), text.size, &show->compiled, &err))
-        failure_set(BUFFER_PUSH(&show->compiled.warnings, failure_t), "%s (its cues are skipped)", err.message);
+        failure_set(BUFFER_PUSH(&show->compiled.warnings, failure_t), "%s (its cues are skipped)",
+                    err.message);
     buffer_free(&text);
 }
 
 void saved_cues_load(show_t *show, const char *scene_path, buffer_t *paths)
 {
     if (!scene_path) {
-        show->cues_path = show->state ? path_format("%s/%s.cues.json", show->state, show->name) : NULL;
+        show->cues_path =
+            show->state ? path_format("%s/%s.cues.json", show->state, show->name) : NULL;
         if (show->cues_path)
             load_file(show, show->cues_path, NULL);
         return;
@@ -40,7 +43,8 @@ void saved_cues_load(show_t *show, const char *scene_path, buffer_t *paths)
     char *full = realpath(scene_path, NULL);
     char digest[DIGEST_TEXT];
     digest_text(full, full ? strlen(full) : 0, digest);
-    char *spare = show->state ? path_format("%s/%s.%.8s.cues.json", show->state, show->name, digest) : NULL;
+    char *spare =
+        show->state ? path_format("%s/%s.%.8s.cues.json", show->state, show->name, digest) : NULL;
     if (spare)
         load_file(show, spare, paths);
 
@@ -53,7 +57,8 @@ void saved_cues_load(show_t *show, const char *scene_path, buffer_t *paths)
 }
 
 /* Puts the cue at the end of the list, which is the last thing in the file. */
-static bool insert(const char *path, const buffer_t *old, const buffer_t *cue, buffer_t *out, failure_t *err)
+static bool insert(const char *path, const buffer_t *old, const buffer_t *cue, buffer_t *out,
+                   failure_t *err)
 {
     source_t source;
     bool parsed = source_parse(&source, path, old->data, old->size, err);
@@ -83,9 +88,11 @@ static bool append_to_file(const char *path, const buffer_t *cue, failure_t *err
     buffer_t text = {0};
     if (access(path, F_OK) != 0)
         buffer_append_text(&old, EMPTY_FILE);
-    bool done = (old.size > 0 || file_read(path, SOURCE_MAX_BYTES, &old, err) || fail(err, "%s: %s", path, err->message)) &&
+    bool done = (old.size > 0 || file_read(path, SOURCE_MAX_BYTES, &old, err) ||
+                 fail(err, "%s: %s", path, err->message)) &&
                 insert(path, &old, cue, &text, err) &&
-                (file_replace(path, text.data, text.size, true, err) || fail(err, "cannot write %s: %s", path, err->message));
+                (file_replace(path, text.data, text.size, true, err) ||
+                 fail(err, "cannot write %s: %s", path, err->message));
     buffer_free(&old);
     buffer_free(&text);
     return done;

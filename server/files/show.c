@@ -192,8 +192,10 @@ show_t *show_load(show_source_t source, buffer_t *paths, failure_t *err)
         return show_load_lesson(embedded_find(embedded_lessons, source.scene), source.state, err);
     loading_t loading = begin_loading(source.scene, paths);
     bool is_model = model_format_of(source.scene) != FORMAT_NONE;
-    bool loaded = is_model ? load_model(&loading, source.z_up, err) : load_scene_file(&loading, err);
-    return with_saved_cues(finish_loading(&loading, loaded), source.state, source.passing ? NULL : source.scene, paths);
+    bool loaded =
+        is_model ? load_model(&loading, source.z_up, err) : load_scene_file(&loading, err);
+    return with_saved_cues(finish_loading(&loading, loaded), source.state,
+                           source.passing ? NULL : source.scene, paths);
 }
 
 void show_publish(show_t *show)

@@ -19,13 +19,13 @@ typedef struct {
     asset_t *scene_asset;
     const char *state; /* as its source's */
     char *cues_path;   /* where new cues are saved, or NULL */
-    buffer_t imports; /* show.c's */
+    buffer_t imports;  /* show.c's */
 } show_t;
 
 /* SCENE on the command line: a lesson's name, a scene file or a model file. */
 typedef struct {
     const char *scene;
-    bool z_up; /* for a model that does not say */
+    bool z_up;         /* for a model that does not say */
     const char *state; /* the state folder, which must outlive the show; NULL for none */
     bool passing;      /* its folder is temporary */
 } show_source_t;

@@ -191,6 +191,7 @@ static int begin_exchange(transport_t *transport, struct lws *wsi, const char *p
     exchange->request = (request_t){
         .method = method_of(wsi),
         .path = transport_path_in_room(transport, exchange->path),
+        .full_path = exchange->path,
         .query = query_of(wsi, exchange->query, sizeof exchange->query),
         .authorization = header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION, exchange->authorization,
                                 sizeof exchange->authorization),

@@ -38,7 +38,8 @@ static long default_route_metric(const char *interface)
 
 static bool is_outward(const struct ifaddrs *interface)
 {
-    return interface->ifa_addr && interface->ifa_addr->sa_family == AF_INET && interface->ifa_flags & IFF_RUNNING && !(interface->ifa_flags & IFF_LOOPBACK);
+    return interface->ifa_addr && interface->ifa_addr->sa_family == AF_INET &&
+           interface->ifa_flags & IFF_RUNNING && !(interface->ifa_flags & IFF_LOOPBACK);
 }
 
 /* The hall's network is most likely the one with the default route, and least likely a VPN. */
@@ -51,19 +52,23 @@ static void find_lan_address(listener_t *listener)
     for (const struct ifaddrs *at = all; at; at = at->ifa_next) {
         if (!is_outward(at))
             continue;
-        double score = (at->ifa_flags & IFF_POINTOPOINT ? 0.0 : 2.0) + 1 / (1 + (double)default_route_metric(at->ifa_name));
+        double score = (at->ifa_flags & IFF_POINTOPOINT ? 0.0 : 2.0) +
+                       1 / (1 + (double)default_route_metric(at->ifa_name));
         chosen = score > best ? at : chosen;
         best = score > best ? score : best;
     }
     for (const struct ifaddrs *at = all; at; at = at->ifa_next) {
         char host[INET_ADDRSTRLEN];
         size_t used = strlen(listener->others);
-        if (!is_outward(at) || !inet_ntop(AF_INET, &((const struct sockaddr_in *)(const void *)at->ifa_addr)->sin_addr, host, sizeof host))
+        if (!is_outward(at) ||
+            !inet_ntop(AF_INET, &((const struct sockaddr_in *)(const void *)at->ifa_addr)->sin_addr,
+                       host, sizeof host))
             continue;
         if (at == chosen)
             snprintf(listener->public_host, LISTENER_HOST_BYTES, "%s", host);
         else
-            snprintf(listener->others + used, sizeof listener->others - used, "%s%s (%s)", used ? ", " : "", host, at->ifa_name);
+            snprintf(listener->others + used, sizeof listener->others - used, "%s%s (%s)",
+                     used ? ", " : "", host, at->ifa_name);
     }
     freeifaddrs(all);
 }

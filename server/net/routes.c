@@ -85,7 +85,8 @@ static void serve_page(const request_t *request, const embedded_t *file, respons
         send_gzipped(request, file->bytes, file->size, response);
 }
 
-/* Outside the room there is only a form for its code, which says when it has been given a wrong one. */
+/* Outside the room there is only a form for its code, which says when it has been given a wrong
+ * one. */
 static void serve_form(const request_t *request, bool wrong, response_t *response)
 {
     const embedded_t *file = embedded_find(embedded_page, wrong ? "lost.html" : "join.html");
@@ -181,7 +182,8 @@ static void get(room_t *room, const request_t *request, double now_s, response_t
 static void serve_doorstep(const room_t *room, const request_t *request, response_t *response)
 {
     static const char field[] = "code=";
-    const char *code = strncmp(request->query, field, strlen(field)) == 0 ? request->query + strlen(field) : NULL;
+    const char *code =
+        strncmp(request->query, field, strlen(field)) == 0 ? request->query + strlen(field) : NULL;
     bool at_door = strcmp(request->full_path, "/") == 0;
     if (strcmp(request->full_path, "/join.css") == 0) {
         serve_page(request, embedded_find(embedded_page, "join.css"), response);

@@ -83,9 +83,11 @@ static bool is_from_elsewhere(int fd)
     for (int i = 0; i < 2; i++) {
         struct sockaddr_storage address;
         socklen_t size = sizeof address;
-        if ((i ? getpeername(fd, (struct sockaddr *)&address, &size) : getsockname(fd, (struct sockaddr *)&address, &size)) != 0)
+        if ((i ? getpeername(fd, (struct sockaddr *)&address, &size)
+               : getsockname(fd, (struct sockaddr *)&address, &size)) != 0)
             return false;
-        getnameinfo((struct sockaddr *)&address, size, hosts[i], sizeof hosts[i], NULL, 0, NI_NUMERICHOST);
+        getnameinfo((struct sockaddr *)&address, size, hosts[i], sizeof hosts[i], NULL, 0,
+                    NI_NUMERICHOST);
     }
     return strcmp(hosts[0], hosts[1]) != 0;
 }
@@ -172,7 +174,7 @@ transport_t *transport_create(room_t *room, int listening_fd, double start_s, fa
     transport_t *transport = memory_alloc(1, sizeof *transport);
     *transport = (transport_t){
         .room = room,
-        .dropbox = dropbox_create(),
+        .dropbox = dropbox_create(room_state_folder(room)),
         .listening_fd = listening_fd,
         .timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
         .highest_fd = settle_descriptor_limit() - RESERVED_DESCRIPTORS,

@@ -1,7 +1,7 @@
 /* Who is here: names and raised hands, lending control, and pairing a phone. What this file sends
  * goes to presenters alone. */
-#include <stdio.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "common/base/json_writer.h"
 #include "common/base/utf8.h"
@@ -18,7 +18,8 @@ enum { MAX_LISTED = 100 };
 /* A projector may have the key, and has no use for what is private. */
 static bool is_console(const session_t *session)
 {
-    return session->controller.presenter && !session->display && session->transforms_interval_s == 0;
+    return session->controller.presenter && !session->display &&
+           session->transforms_interval_s == 0;
 }
 
 bool audience_name(session_t *session, const json_t *name, failure_t *err)
@@ -67,12 +68,15 @@ void audience_write_roster(const room_t *room, buffer_t *out)
 {
     int listed = 0;
     json_begin_message(out, "people");
-    json_put_number(out, "audience", (double)room->lane_sizes[LANE_AUDIENCE] + (room->driver != NULL));
+    json_put_number(out, "audience",
+                    (double)room->lane_sizes[LANE_AUDIENCE] + (room->driver != NULL));
     json_begin_array(out, "people");
-    for (const session_t *at = TAILQ_FIRST(&room->hands); at && listed++ < MAX_LISTED; at = TAILQ_NEXT(at, in_hands))
+    for (const session_t *at = TAILQ_FIRST(&room->hands); at && listed++ < MAX_LISTED;
+         at = TAILQ_NEXT(at, in_hands))
         write_person(at, out);
     for (int lane = 0; lane < LANE_COUNT; lane++) {
-        for (const session_t *at = LIST_FIRST(&room->lanes[lane]); at && listed < MAX_LISTED; at = LIST_NEXT(at, in_lane)) {
+        for (const session_t *at = LIST_FIRST(&room->lanes[lane]); at && listed < MAX_LISTED;
+             at = LIST_NEXT(at, in_lane)) {
             if (at->name[0] && !at->hand_up && !at->controller.presenter) {
                 write_person(at, out);
                 listed++;
@@ -106,7 +110,8 @@ void audience_brief(session_t *session)
 double audience_tick(room_t *room, double now_s)
 {
     bool roster_due = room->roster_stale && now_s >= room->roster_due_s;
-    for (session_t *at = LIST_FIRST(&room->timed); at && (roster_due || room->notes_stale); at = LIST_NEXT(at, in_timed)) {
+    for (session_t *at = LIST_FIRST(&room->timed); at && (roster_due || room->notes_stale);
+         at = LIST_NEXT(at, in_timed)) {
         if (!is_console(at))
             continue;
         at->wants_roster |= roster_due;
@@ -165,7 +170,8 @@ void audience_offer_pairing(session_t *session, double now_s)
 
     char link[CARD_MAX_LINK];
     card_t card;
-    snprintf(link, sizeof link, "%s/%s/#pair=%s", room->pass.origin, room->pass.code, room->pairing_token);
+    snprintf(link, sizeof link, "%s/%s/#pair=%s", room->pass.origin, room->pass.code,
+             room->pairing_token);
     card_make(&card, link);
     buffer_t *reply = session_begin_reply(session, "pairing");
     card_write(&card, reply);
@@ -187,7 +193,8 @@ void audience_end_pairing(room_t *room, bool used)
 
 bool audience_pair(room_t *room, const char *token, double now_s)
 {
-    bool paired = token && now_s < room->pairing_until_s && pass_matches(room->pairing_token, token);
+    bool paired =
+        token && now_s < room->pairing_until_s && pass_matches(room->pairing_token, token);
     if (paired)
         audience_end_pairing(room, true);
     return paired;

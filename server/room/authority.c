@@ -84,7 +84,12 @@ static void present(authority_t *authority, show_t *show, bool continues, double
 
     authority->show = show;
     direction_restart(authority, continues);
-    authority_announce(authority, (change_t){.show = show, .parents = &authority->parents, .lecture = &authority->lecture, .spot = &authority->spot}, now_s);
+    authority_announce(authority,
+                       (change_t){.show = show,
+                                  .parents = &authority->parents,
+                                  .lecture = &authority->lecture,
+                                  .spot = &authority->spot},
+                       now_s);
     if (old != authority->own)
         show_destroy(old);
 }

@@ -14,7 +14,7 @@
 /* Someone who sends commands. All zeroes is a viewer, who may change nothing. */
 typedef struct controller {
     bool presenter;
-    bool driver; /* has been lent the camera, keys and parameters */
+    bool driver;    /* has been lent the camera, keys and parameters */
     hands_t *hands; /* once it has sent input */
     LIST_ENTRY(controller) link;
 } controller_t;

@@ -1,5 +1,7 @@
 #include "server/room/command.h"
 
+#include <math.h>
+
 #include "common/base/memory.h"
 #include "server/compile/suggest.h"
 #include "server/compile/syntax.h"
@@ -50,7 +52,7 @@ typedef enum { FOR_ANYONE, FOR_DRIVER, FOR_PRESENTER } rank_t;
 typedef struct {
     const char *type;
     bool (*run)(const call_t *call);
-    rank_t rank; /* the least that may send it */
+    rank_t rank;     /* the least that may send it */
     bool takes_back; /* from a presenter, it ends a lending of control */
     const char *fields[6];
 } command_t;
@@ -83,7 +85,8 @@ static const command_t commands[] = {
 /* Letting go of what was held before control was lent is not new input. */
 static bool is_release(const json_t *message)
 {
-    return json_type(json_get(message, "down")) == JSON_FALSE || json_type(json_get(message, "held")) == JSON_FALSE;
+    return json_type(json_get(message, "down")) == JSON_FALSE ||
+           json_type(json_get(message, "held")) == JSON_FALSE;
 }
 
 /* A misspelt field would otherwise be ignored, and the message would do something else. */
@@ -105,8 +108,8 @@ static bool check_fields(const command_t *command, const json_t *message, failur
     return true;
 }
 
-bool command_run(room_t *room, session_t *session, const json_t *message,
-                 double now_s, failure_t *err)
+bool command_run(room_t *room, session_t *session, const json_t *message, double now_s,
+                 failure_t *err)
 {
     const char *type = json_string(json_get(message, "type"));
     const command_t *command = commands;
@@ -120,11 +123,14 @@ bool command_run(room_t *room, session_t *session, const json_t *message,
     }
     authority_t *authority = room->authority;
     controller_t *controller = session ? &session->controller : authority_script(authority);
-    rank_t rank = controller->presenter ? FOR_PRESENTER : controller->driver ? FOR_DRIVER : FOR_ANYONE;
+    rank_t rank = controller->presenter ? FOR_PRESENTER
+                  : controller->driver  ? FOR_DRIVER
+                                        : FOR_ANYONE;
     if (rank < command->rank)
         return fail(err, "%s: only the presenter can do this, with the presenter's key", type);
 
-    call_t call = {room, session, authority, controller, authority_show(authority)->scene, message, now_s, err};
+    call_t call = {room,    session, authority, controller, authority_show(authority)->scene,
+                   message, now_s,   err};
     if (!check_fields(command, message, err) || !command->run(&call))
         return fail(err, "%s: %s", type, err->message);
     if (rank == FOR_PRESENTER && command->takes_back && !is_release(message))

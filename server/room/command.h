@@ -11,8 +11,8 @@
 json_t *command_parse(const char *text, size_t size, failure_t *err);
 
 /* A NULL session is a POST that carried the key. A refused message changes nothing. */
-bool command_run(room_t *room, session_t *session, const json_t *message,
-                 double now_s, failure_t *err);
+bool command_run(room_t *room, session_t *session, const json_t *message, double now_s,
+                 failure_t *err);
 
 /* Readers of a message's fields. A missing field leaves `out` as it is. */
 bool field_number(const json_t *message, const char *key, double min, double max, double *out,

@@ -45,7 +45,8 @@ void direction_restart(authority_t *authority, bool continues)
         lecture->selected[0] = '\0';
     lecture->restorable = false;
     authority->spot = (spot_t){0};
-    authority_evaluate(authority, authority->state.courses[CHANNEL_TIME].at_s, authority->before_lending);
+    authority_evaluate(authority, authority->state.courses[CHANNEL_TIME].at_s,
+                       authority->before_lending);
 }
 
 /* NaN leaves a channel alone. The clock is cut, and first, since resting rates count from it. */
@@ -65,7 +66,8 @@ void authority_cue(authority_t *authority, size_t index, double now_s)
 {
     lecture_t *lecture = &authority->lecture;
     double goals[CHANNEL_MAX];
-    const char *highlight = cues_resolve(&authority->show->compiled.cues, authority->show->scene, index, goals);
+    const char *highlight =
+        cues_resolve(&authority->show->compiled.cues, authority->show->scene, index, goals);
     ease_to(authority, goals, now_s);
     set_cue(authority, index + 1);
     snprintf(lecture->selected, sizeof lecture->selected, "%s", highlight);
@@ -74,14 +76,20 @@ void authority_cue(authority_t *authority, size_t index, double now_s)
     authority->spot = (spot_t){0};
     parents_free(&authority->parents);
     pose_reset_parents(&authority->tree);
-    authority_announce(authority, (change_t){.parents = &authority->parents, .lecture = lecture, .spot = &authority->spot}, now_s);
+    authority_announce(
+        authority,
+        (change_t){.parents = &authority->parents, .lecture = lecture, .spot = &authority->spot},
+        now_s);
 }
 
 bool authority_save_cue(authority_t *authority, const char *caption, double now_s, failure_t *err)
 {
     double values[CHANNEL_MAX];
     buffer_t cue = {0};
-    authority_evaluate(authority, now_s, values);
+    state_t settled = authority->state; /* where an ease is going, not where it has got to */
+    for (uint32_t i = 0; i < CHANNEL_MAX; i++)
+        settled.courses[i].remainder = 0;
+    state_evaluate(&settled, authority->show->scene, stamp(now_s), values);
     cue_write(authority->show->scene, values, caption, authority->lecture.selected, &cue);
     bool saved = saved_cues_add(authority->show, &cue, err);
     buffer_free(&cue);

@@ -19,7 +19,8 @@ bool authority_save_cue(authority_t *authority, const char *caption, double now_
 
 void authority_point(authority_t *authority, const spot_t *spot, double now_s);
 
-/* Names the driver: 0 for none. The view from before the first of a run of drivers is remembered. */
+/* Names the driver: 0 for none. The view from before the first of a run of drivers is remembered.
+ */
 void authority_lend(authority_t *authority, uint32_t id, const char *name, double now_s);
 
 /* Eases back to that view, if there is one. */

@@ -33,8 +33,8 @@ static bool submit(const call_t *call, const input_t *inputs, size_t count)
 
 static bool read_press(const call_t *call, const char *key, input_t *input)
 {
-    return call_read_text(call, key, input->name, sizeof input->name) && call_require(call, "down") &&
-           field_flag(call->message, "down", &input->down, call->err);
+    return call_read_text(call, key, input->name, sizeof input->name) &&
+           call_require(call, "down") && field_flag(call->message, "down", &input->down, call->err);
 }
 
 bool run_key(const call_t *call)
@@ -43,7 +43,8 @@ bool run_key(const call_t *call)
     if (!read_press(call, "code", &input))
         return false;
     const shortcut_t *shortcut = shortcut_find(input.name);
-    if (!shortcut || !input.down || !call->controller->presenter || input_find_binding(call->scene, &input) != SCENE_NONE)
+    if (!shortcut || !input.down || !call->controller->presenter ||
+        input_find_binding(call->scene, &input) != SCENE_NONE)
         return submit(call, &input, 1);
 
     json_t *message = json_parse(shortcut->message, strlen(shortcut->message), NULL);
@@ -162,11 +163,14 @@ static bool nudge_clock(const call_t *call, const json_t *deed)
     bool slower = json_is_text(deed, "slower");
     input_t inputs[2] = {[1] = setting(call->scene, CHANNEL_PAUSED, 1)};
     if (back || json_is_text(deed, "forward")) {
-        inputs[0] = setting(call->scene, CHANNEL_TIME, values[CHANNEL_TIME] + (back ? -1 : 1) * SINGLE_STEP_S);
+        inputs[0] = setting(call->scene, CHANNEL_TIME,
+                            values[CHANNEL_TIME] + (back ? -1 : 1) * SINGLE_STEP_S);
         return submit(call, inputs, 2);
     }
     if (slower || json_is_text(deed, "faster"))
-        inputs[0] = setting(call->scene, CHANNEL_SPEED, copysign(maths_clamp(fabs(speed) * (slower ? 0.5 : 2), SLOWEST, FASTEST), speed));
+        inputs[0] = setting(
+            call->scene, CHANNEL_SPEED,
+            copysign(maths_clamp(fabs(speed) * (slower ? 0.5 : 2), SLOWEST, FASTEST), speed));
     else if (json_is_text(deed, "reverse"))
         inputs[0] = setting(call->scene, CHANNEL_SPEED, 0 - speed);
     else if (json_is_text(deed, "toggle"))
@@ -174,7 +178,8 @@ static bool nudge_clock(const call_t *call, const json_t *deed)
     else if (json_is_text(deed, "restart"))
         inputs[0] = setting(call->scene, CHANNEL_TIME, 0);
     else
-        return fail(call->err, "do: expected toggle, back, forward, slower, faster, reverse or restart");
+        return fail(call->err,
+                    "do: expected toggle, back, forward, slower, faster, reverse or restart");
     return submit(call, inputs, 1);
 }
 

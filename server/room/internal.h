@@ -16,7 +16,7 @@ struct room {
 
     struct session_list lanes[LANE_COUNT];
     size_t lane_sizes[LANE_COUNT];
-    struct session_list timed; /* presenters, the driver, and streams of transforms */
+    struct session_list timed;    /* presenters, the driver, and streams of transforms */
     struct session_list everyone; /* who has said hello */
     size_t viewer_count;
 

@@ -50,14 +50,16 @@ bool run_cue(const call_t *call)
     else if (!step && lecture.cue_count == 0)
         return fail(call->err, "to: this scene has no cues");
     else if (!step)
-        return fail(call->err, "to: expected \"next\", \"previous\" or an index from 0 to %u", lecture.cue_count - 1);
+        return fail(call->err, "to: expected \"next\", \"previous\" or an index from 0 to %u",
+                    lecture.cue_count - 1);
     return true;
 }
 
 bool run_save(const call_t *call)
 {
     char caption[LECTURE_MAX_CAPTION] = "";
-    if ((json_get(call->message, "caption") && !call_read_text(call, "caption", caption, sizeof caption)) ||
+    if ((json_get(call->message, "caption") &&
+         !call_read_text(call, "caption", caption, sizeof caption)) ||
         !authority_save_cue(call->authority, caption, call->now_s, call->err))
         return false;
     call->room->notes_stale = true;
@@ -69,15 +71,17 @@ bool run_select(const call_t *call)
     lecture_t lecture = *authority_lecture(call->authority);
     uint32_t id;
     lecture.selected[0] = '\0';
-    return (is_null(call, "node") || (call_read_text(call, "node", lecture.selected, sizeof lecture.selected) &&
-                                      find_node(call->scene, lecture.selected, &id, call->err))) &&
+    return (is_null(call, "node") ||
+            (call_read_text(call, "node", lecture.selected, sizeof lecture.selected) &&
+             find_node(call->scene, lecture.selected, &id, call->err))) &&
            set_lecture(call, &lecture);
 }
 
 bool run_point(const call_t *call)
 {
     spot_t spot;
-    if (!spot_read(json_get(call->message, "pointer"), &spot) || (spot.on && spot.id >= call->scene->id_count))
+    if (!spot_read(json_get(call->message, "pointer"), &spot) ||
+        (spot.on && spot.id >= call->scene->id_count))
         return fail(call->err, "pointer: expected null, or [id, x, y, z] with the id of a node");
     authority_point(call->authority, &spot, call->now_s);
     return true;
@@ -109,7 +113,8 @@ bool run_recall(const call_t *call)
 bool run_lock(const call_t *call)
 {
     lecture_t lecture = *authority_lecture(call->authority);
-    return call_require(call, "on") && field_flag(call->message, "on", &lecture.locked, call->err) &&
+    return call_require(call, "on") &&
+           field_flag(call->message, "on", &lecture.locked, call->err) &&
            set_lecture(call, &lecture);
 }
 
@@ -149,7 +154,8 @@ bool run_pair(const call_t *call)
 bool run_hand(const call_t *call)
 {
     bool up = false;
-    if (!require_socket(call) || !call_require(call, "up") || !field_flag(call->message, "up", &up, call->err) ||
+    if (!require_socket(call) || !call_require(call, "up") ||
+        !field_flag(call->message, "up", &up, call->err) ||
         !audience_name(call->session, json_get(call->message, "name"), call->err))
         return false;
     audience_raise_hand(call->session, up && !call->controller->presenter);
@@ -159,7 +165,8 @@ bool run_hand(const call_t *call)
 bool run_watch(const call_t *call)
 {
     bool on = true;
-    if (!require_socket(call) || !call_require(call, "on") || !field_flag(call->message, "on", &on, call->err))
+    if (!require_socket(call) || !call_require(call, "on") ||
+        !field_flag(call->message, "on", &on, call->err))
         return false;
     session_set_watching(call->session, on);
     return true;

@@ -111,6 +111,11 @@ const pass_t *room_pass(const room_t *room)
     return &room->pass;
 }
 
+const char *room_state_folder(const room_t *room)
+{
+    return authority_own_show(room->authority)->state;
+}
+
 asset_t *room_find_asset(const room_t *room, const char *name)
 {
     return show_find_asset(mirror_show(room->mirror), name);

@@ -28,6 +28,7 @@ void room_reload(room_t *room, show_t *show, const failure_t *why_not, double no
 void room_present(room_t *room, show_t *show, double now_s);
 
 const pass_t *room_pass(const room_t *room);
+const char *room_state_folder(const room_t *room);
 
 /* Borrowed, or NULL. */
 asset_t *room_find_asset(const room_t *room, const char *name);

@@ -27,7 +27,8 @@ session_t *session_open(room_t *room, wake_fn *wake, void *connection)
 
 static bool is_timed(const session_t *session)
 {
-    return session->controller.presenter || session->controller.driver || session->transforms_interval_s > 0;
+    return session->controller.presenter || session->controller.driver ||
+           session->transforms_interval_s > 0;
 }
 
 static bool is_in_lane(const session_t *session)
@@ -43,7 +44,8 @@ static void seat(session_t *session)
         LIST_INSERT_HEAD(&room->timed, session, in_timed);
     if (!is_in_lane(session))
         return;
-    bool first_class = is_timed(session) || (session->display && room->lane_sizes[LANE_DISPLAY] < MAX_DISPLAYS);
+    bool first_class =
+        is_timed(session) || (session->display && room->lane_sizes[LANE_DISPLAY] < MAX_DISPLAYS);
     session->subscriber = (subscriber_t){.lane = first_class ? LANE_DISPLAY : LANE_AUDIENCE};
     LIST_INSERT_HEAD(&room->lanes[session->subscriber.lane], session, in_lane);
     room->lane_sizes[session->subscriber.lane]++;
@@ -180,14 +182,16 @@ static bool hello(session_t *session, const json_t *message, double now_s, failu
     if (json_number(json_get(message, "protocol")) != PROTOCOL_VERSION)
         return fail(err, "hello: protocol: expected %d", PROTOCOL_VERSION);
     if (!field_flag(message, "display", &session->display, err) ||
-        !field_number(message, "transforms", 0, 1e9, &hz, err) || !audience_name(session, json_get(message, "name"), err))
+        !field_number(message, "transforms", 0, 1e9, &hz, err) ||
+        !audience_name(session, json_get(message, "name"), err))
         return fail(err, "hello: %s", err->message);
 
     bool paired = audience_pair(session->room, json_string(token), now_s);
     if (token && !paired)
-        session_refuse(session, "hello: that pairing code is used or out of date; ask for a new one");
-    session->controller.presenter = paired ||
-        (json_string(key) && pass_matches(session->room->pass.key, json_string(key)));
+        session_refuse(session,
+                       "hello: that pairing code is used or out of date; ask for a new one");
+    session->controller.presenter =
+        paired || (json_string(key) && pass_matches(session->room->pass.key, json_string(key)));
     if (key && !session->controller.presenter)
         session_refuse(session, "hello: that is not the presenter's key; you can still watch");
     session->transforms_interval_s = hz > 0 ? 1 / maths_clamp(hz, 1e-6, TRANSFORMS_MAX_HZ) : 0;

@@ -220,10 +220,8 @@ int main(int argc, char **argv)
     while (monotonic_s() < end_s)
         run_round(&crowd, end_s);
 
-    for (size_t i = 0; i < crowd.count; i++) {
-        connection_free(&crowd.members[i].connection);
+    for (size_t i = 0; i < crowd.count; i++)
         wire_close(&crowd.members[i].wire);
-    }
     free(crowd.members);
     return EXIT_SUCCESS;
 }
