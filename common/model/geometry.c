@@ -94,7 +94,8 @@ static bool read_headers(geometry_t *geometry, const buffer_t *bytes)
         geometry->offset += sizeof *header;
         uint64_t targets = header->target_count;
         if (header->corners < 1 || header->corners > 3 || header->index_count % header->corners ||
-            targets > GEOMETRY_MAX_TARGETS || !(header->point_size >= 0) ||
+            targets > GEOMETRY_MAX_TARGETS ||
+            !(header->point_size >= 0 && header->point_size < LARGEST_STEP) ||
             !(header->position_step > 0 && header->position_step < LARGEST_STEP) ||
             !(header->normal_step > 0 && header->normal_step <= 1))
             return false;
