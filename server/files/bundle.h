@@ -8,7 +8,7 @@
 #include "common/model/rig.h"
 
 /* Raise it when the importer's output changes, so that cached bundles are baked again. */
-enum { BUNDLE_VERSION = 1 };
+enum { BUNDLE_VERSION = 2 };
 
 enum {
     IMPORT_MAX_SECONDS = 120,

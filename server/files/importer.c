@@ -63,11 +63,12 @@ static void read_output(int fd, pid_t child, buffer_t *out)
 
 static bool explain_exit(const order_t *order, int status, failure_t *err)
 {
-    bundle_entry_t error;
+    bundle_entry_t entry;
     if (WIFEXITED(status) && WEXITSTATUS(status) == 0)
-        return true;
-    if (WIFEXITED(status) && find_entry(&order->bundle, BUNDLE_ERROR, &error))
-        return fail(err, "%s", text_of(error));
+        return find_entry(&order->bundle, BUNDLE_FULL, &entry) ||
+               fail(err, "scenecast-import gave no result");
+    if (WIFEXITED(status) && find_entry(&order->bundle, BUNDLE_ERROR, &entry))
+        return fail(err, "%s", text_of(entry));
     if (WIFEXITED(status))
         return fail(err, "scenecast-import failed with status %d", WEXITSTATUS(status));
     if (WTERMSIG(status) == SIGALRM)
@@ -191,7 +192,7 @@ static void add_asset(imported_t *imported, import_kind_t kind, bundle_entry_t e
     pair->versions[DETAIL_LIGHT] = asset;
 }
 
-static imported_t *unpack(const order_t *order, failure_t *err)
+static imported_t *unpack(const order_t *order)
 {
     imported_t *imported = memory_alloc(1, sizeof *imported);
     bundle_entry_t entry;
@@ -204,18 +205,14 @@ static imported_t *unpack(const order_t *order, failure_t *err)
             buffer_append(&imported->warnings, text_of(entry), strlen(text_of(entry)) + 1);
         imported->declares_up |= entry.tag == BUNDLE_DECLARES_UP;
     }
-    if (imported->assets.size > 0)
-        return imported;
-    failure_set(err, "scenecast-import gave no result");
-    imported_destroy(imported);
-    return NULL;
+    return imported;
 }
 
 imported_t *import_file(import_kind_t kind, const char *path, const char *root, buffer_t *paths,
                         failure_t *err)
 {
     order_t order = {.kind = kind, .path = path, .root = root, .folder = path_folder(path)};
-    imported_t *imported = obtain_bundle(&order, err) ? unpack(&order, err) : NULL;
+    imported_t *imported = obtain_bundle(&order, err) ? unpack(&order) : NULL;
     if (paths)
         each_source(&order, note_path, paths);
     buffer_free(&order.bundle);

@@ -54,16 +54,29 @@ void percent_decode(char *text)
     *out = '\0';
 }
 
+static void add_source(job_t *job, const char digest[DIGEST_TEXT], const char *relative)
+{
+    char *source = path_format("%s%s", digest, relative);
+    if (count_others(job, BUNDLE_SOURCE, source, strlen(source) + 1) >= 0)
+        bundle_add(&job->bundle, BUNDLE_SOURCE, source, strlen(source) + 1);
+    free(source);
+}
+
+/* Call it before reading, so that a save in between is not cached under the newer digest. */
 static void depend_on(job_t *job, const char *relative)
 {
     char digest[DIGEST_TEXT];
     char *path = path_join(job->folder, relative);
     digest_path(path, MODEL_MAX_FILE_BYTES, digest);
-    char *source = path_format("%s%s", digest, relative);
-    if (count_others(job, BUNDLE_SOURCE, source, strlen(source) + 1) >= 0)
-        bundle_add(&job->bundle, BUNDLE_SOURCE, source, strlen(source) + 1);
-    free(source);
+    add_source(job, digest, relative);
     free(path);
+}
+
+/* What may not be opened has no digest, so a result that depends on it is never reused. */
+static void forgo_cache(job_t *job)
+{
+    char never[DIGEST_TEXT] = {0};
+    add_source(job, memset(never, '-', DIGEST_TEXT - 1), ".");
 }
 
 static bool is_under(const char *real, const char *root)
@@ -72,19 +85,24 @@ static bool is_under(const char *real, const char *root)
     return root && strncmp(real, root, length) == 0 && (real[length] == '/' || length == 1);
 }
 
+static bool is_outside(const job_t *job, const char *real)
+{
+    return real && !is_under(real, job->roots[0]) && !is_under(real, job->roots[1]);
+}
+
 typedef enum { FOUND, ABSENT, OUTSIDE, UNREADABLE } finding_t;
 
 static finding_t read_if_allowed(job_t *job, const char *relative, buffer_t *out, failure_t *err)
 {
     char *path = path_join(job->folder, relative);
     char *real = realpath(path, NULL);
-    finding_t finding = ABSENT;
-    if (real && !is_under(real, job->roots[0]) && !is_under(real, job->roots[1]))
-        finding = OUTSIDE;
-    else if (real)
-        finding = file_read(real, MODEL_MAX_FILE_BYTES, out, err) ? FOUND : UNREADABLE;
-    if (finding != OUTSIDE)
+    finding_t finding = is_outside(job, real) ? OUTSIDE : ABSENT;
+    if (finding == OUTSIDE)
+        forgo_cache(job);
+    else
         depend_on(job, relative);
+    if (real && finding != OUTSIDE)
+        finding = file_read(real, MODEL_MAX_FILE_BYTES, out, err) ? FOUND : UNREADABLE;
     free(real);
     free(path);
     return finding;

@@ -6,6 +6,8 @@
 #include "common/base/failure.h"
 #include "server/files/bundle.h"
 
+#define CUT_SHORT "the file is cut short; copy or download it again"
+
 typedef struct {
     const char *path;
     char *folder;         /* where the file's companions are looked for */
