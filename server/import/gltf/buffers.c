@@ -100,12 +100,12 @@ bool gather_buffers(gltf_t *gltf, const buffer_t *glb_chunk)
     const cJSON *buffer;
     cJSON_ArrayForEach (buffer, list) {
         const char *uri = cJSON_GetStringValue(member(buffer, "uri"));
-        if (uri && !cJSON_IsTrue(member(extension(buffer, MESHOPT), "fallback")))
+        bool external = uri && !cJSON_IsTrue(member(extension(buffer, MESHOPT), "fallback"));
+        if (external)
             sound = sound && read_uri(gltf->job, uri, &buffers[count], gltf->job->err);
         else if (count == 0)
             buffers[count] = *glb_chunk;
-        if (sound && uri && buffers[count].data &&
-            buffers[count].size < size_of(buffer, "byteLength"))
+        if (sound && external && buffers[count].size < size_of(buffer, "byteLength"))
             sound = fail(gltf->job->err, "\"%.100s\" is cut short: it has %zu bytes of %zu", uri,
                          buffers[count].size, size_of(buffer, "byteLength"));
         count++;

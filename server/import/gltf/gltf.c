@@ -39,7 +39,7 @@ static bool split_glb(const buffer_t *file, buffer_t *json, buffer_t *binary, fa
         memcpy(head, file->data + at, 8);
         buffer_t *chunk = head[1] == CHUNK_JSON ? json : head[1] == CHUNK_BINARY ? binary : NULL;
         if (chunk && at + 8 + head[0] > file->size)
-            return fail(err, "the file is cut short; copy or download it again");
+            return fail(err, CUT_SHORT);
         if (chunk)
             *chunk = (buffer_t){file->data + at + 8, head[0], 0};
     }
@@ -124,6 +124,21 @@ static bool make_attributes_plain(gltf_t *gltf, cJSON *attributes, const cJSON *
     return true;
 }
 
+/* Assimp would drop an attribute that is short, or read past its end. */
+static bool check_counts(const gltf_t *gltf, const cJSON *attributes, const cJSON *primitive)
+{
+    const cJSON *positions =
+        referred(gltf, LIST_ACCESSORS, member(primitive, "attributes"), "POSITION");
+    const cJSON *index;
+    cJSON_ArrayForEach (index, attributes) {
+        const cJSON *accessor = item_at(gltf, LIST_ACCESSORS, cJSON_GetNumberValue(index));
+        if (positions && size_of(accessor, "count") != size_of(positions, "count"))
+            return fail(gltf->job->err, "the file is damaged: %.50s is not given for every vertex",
+                        index->string ? index->string : "an attribute");
+    }
+    return true;
+}
+
 static bool make_meshes_plain(gltf_t *gltf)
 {
     cJSON *mesh;
@@ -133,11 +148,15 @@ static bool make_meshes_plain(gltf_t *gltf)
         cJSON_ArrayForEach (primitive, member(mesh, "primitives")) {
             if (!make_attributes_plain(gltf, member(primitive, "attributes"),
                                        extension(primitive, DRACO)) ||
+                !check_counts(gltf, member(primitive, "attributes"), primitive) ||
                 (member(primitive, "indices") &&
                  !accessor_check(gltf, referred(gltf, LIST_ACCESSORS, primitive, "indices"))))
                 return false;
             cJSON_ArrayForEach (target, member(primitive, "targets")) {
-                if (!make_attributes_plain(gltf, target, NULL))
+                if (member(target, "COLOR_0") || member(target, "TEXCOORD_0"))
+                    job_warn(gltf->job, "morphs of colours and texture coordinates are left out");
+                if (!make_attributes_plain(gltf, target, NULL) ||
+                    !check_counts(gltf, target, primitive))
                     return false;
             }
         }
@@ -190,13 +209,64 @@ static cJSON *numbered_name(size_t number)
     return cJSON_CreateString(name);
 }
 
+/* Assimp keeps morph weights and bones with the mesh, so a node that has its own needs a copy. */
+static void give_own_mesh(gltf_t *gltf, cJSON *node)
+{
+    const cJSON *mesh = referred(gltf, LIST_MESHES, node, "mesh");
+    if (!mesh || !(member(node, "weights") || member(node, "skin")))
+        return;
+    cJSON *copy = cJSON_Duplicate(mesh, true);
+    if (member(node, "weights"))
+        put(copy, "weights", cJSON_Duplicate(member(node, "weights"), true));
+    put(node, "mesh", cJSON_CreateNumber((double)add_item(gltf, LIST_MESHES, copy)));
+}
+
+/* Without them, each is the identity; Assimp crashes instead. */
+static void state_bind_matrices(gltf_t *gltf)
+{
+    cJSON *skin;
+    cJSON_ArrayForEach (skin, member(gltf->root, "skins")) {
+        if (member(skin, "inverseBindMatrices"))
+            continue;
+        size_t count = (size_t)cJSON_GetArraySize(member(skin, "joints"));
+        floats_t matrices = {memory_alloc(count, 16 * sizeof(float)), count, 16};
+        for (size_t i = 0; i < 16 * count; i++)
+            matrices.values[i] = i % 16 % 5 == 0 ? 1 : 0;
+        put(skin, "inverseBindMatrices", cJSON_CreateNumber((double)accessor_add(gltf, matrices)));
+        free(matrices.values);
+    }
+}
+
+/* A file with no scene is shown as all its trees. */
+static void state_scene(gltf_t *gltf)
+{
+    if (cJSON_GetArraySize(member(gltf->root, "scenes")) > 0)
+        return;
+    size_t count = BUFFER_COUNT(&gltf->lists[LIST_NODES], cJSON *);
+    bool *has_parent = memory_alloc(count, sizeof *has_parent);
+    const cJSON *child;
+    for (size_t i = 0; i < count; i++) {
+        cJSON_ArrayForEach (child, member(item_at(gltf, LIST_NODES, (double)i), "children")) {
+            if (item_at(gltf, LIST_NODES, cJSON_GetNumberValue(child)))
+                has_parent[(size_t)child->valuedouble] = true;
+        }
+    }
+    put(gltf->root, "scenes", cJSON_Parse("[{\"nodes\": []}]"));
+    cJSON *roots = member(member(gltf->root, "scenes")->child, "nodes");
+    for (size_t i = 0; i < count; i++) {
+        if (!has_parent[i])
+            cJSON_AddItemToArray(roots, cJSON_CreateNumber((double)i));
+    }
+    free(has_parent);
+}
+
 static bool make_nodes_plain(gltf_t *gltf)
 {
+    state_scene(gltf);
+    state_bind_matrices(gltf);
     for (size_t i = 0; i < BUFFER_COUNT(&gltf->lists[LIST_NODES], cJSON *); i++) {
         cJSON *node = item_at(gltf, LIST_NODES, (double)i);
-        cJSON *mesh = referred(gltf, LIST_MESHES, node, "mesh");
-        if (mesh && member(node, "weights"))
-            put(mesh, "weights", cJSON_Duplicate(member(node, "weights"), true));
+        give_own_mesh(gltf, node);
         if (!expand_instances(gltf, node))
             return false;
         const char *name = cJSON_GetStringValue(member(node, "name"));

@@ -90,6 +90,8 @@ bool gltf_material(const gltf_t *gltf, const char *renamed, gltf_material_t *out
     read_map(gltf, member(source, "occlusionTexture"), MAP_OCCLUSION, out);
     read_map(gltf, member(source, "emissiveTexture"), MAP_EMISSION, out);
 
+    if (number_or(member(source, "occlusionTexture"), "strength", 1) < 1)
+        job_warn(gltf->job, "the occlusion map of \"%s\" is shown at full strength", out->name);
     read_numbers(source, "emissiveFactor", material->emission, 3);
     for (int i = 0; i < 3; i++)
         material->emission[i] *= (float)number_or(
