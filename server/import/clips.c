@@ -130,6 +130,27 @@ static void read_transform(collector_t *collector, const struct aiNodeAnim *chan
     finish_track(collector, node, TRACK_ROTATION);
 }
 
+/* Assimp splits an FBX node with pivots or pre-rotations into a chain of helpers. A channel for
+ * the node itself states its whole transform, so the helpers must add nothing to it. */
+static void cancel_helpers(collector_t *collector, uint32_t node)
+{
+    const model_t *model = collector->model;
+    const struct aiNode **nodes = BUFFER_ITEMS(&model->nodes, const struct aiNode *);
+    const outline_node_t *tree = BUFFER_ITEMS(&model->outline[BUNDLE_NODES], outline_node_t);
+    const struct aiString *name = &nodes[node]->mName;
+    for (uint32_t helper = node; (helper = tree[helper].parent) != UINT32_MAX;) {
+        const char *other = nodes[helper]->mName.data;
+        if (strncmp(other, name->data, name->length) != 0 ||
+            strncmp(other + name->length, FBX_HELPER, strlen(FBX_HELPER)) != 0)
+            return;
+        for (uint32_t path = 0; path < TRACK_WEIGHT; path++) {
+            float part = path == TRACK_SCALE ? 1 : 0;
+            add_key(collector, 0, part, part, part, 1);
+            finish_track(collector, helper, path);
+        }
+    }
+}
+
 static void read_weights(collector_t *collector, const struct aiMeshMorphAnim *channel,
                          uint32_t node)
 {
@@ -167,8 +188,10 @@ static void read_clip(collector_t *collector, const struct aiAnimation *animatio
         1 / (animation->mTicksPerSecond > 0 ? animation->mTicksPerSecond : USUAL_TICKS_PER_SECOND);
     for (unsigned i = 0; i < animation->mNumChannels; i++) {
         uint32_t node = find_animated(collector, animation->mChannels[i]->mNodeName);
-        if (node != UINT32_MAX)
+        if (node != UINT32_MAX) {
             read_transform(collector, animation->mChannels[i], node);
+            cancel_helpers(collector, node);
+        }
     }
     for (unsigned i = 0; i < animation->mNumMorphMeshChannels; i++) {
         uint32_t node = find_animated(collector, animation->mMorphMeshChannels[i]->mName);

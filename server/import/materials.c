@@ -6,6 +6,7 @@
 #include "common/base/memory.h"
 #include "common/base/srgb.h"
 #include "common/host/file.h"
+#include "server/import/formats/zip.h"
 #include "server/import/model.h"
 #include "server/import/pictures.h"
 
@@ -37,7 +38,11 @@ static bool load_picture(model_t *model, const char *name, int image, picture_t 
     const struct aiTexture *embedded = image < 0 ? find_embedded(model->scene, name) : NULL;
     buffer_t file = {0};
     bool read = true;
-    if (embedded) /* These formats embed only whole files, whose size Assimp gives as a width. */
+    if (model->format == FORMAT_3MF)
+        read = zip_read(&model->archive, name + strspn(name, "*/"), &file) ||
+               fail(why, "\"%.200s\" is missing", name + strspn(name, "*/"));
+    else if (embedded) /* These formats embed only whole files, whose size Assimp gives as a width.
+                        */
         buffer_append(&file, embedded->pcData, embedded->mWidth);
     else
         read = image >= 0 ? gltf_read_image(model->gltf, image, &file, why)

@@ -47,11 +47,17 @@ static void read_colors(const model_t *model, const struct aiMesh *source, model
 {
     vertex_t *vertices = BUFFER_ITEMS(&mesh->mesh.vertices, vertex_t);
     bool any_opacity = false;
-    for (unsigned i = 0; i < source->mNumVertices; i++)
-        any_opacity = any_opacity || source->mColors[0][i].a > 0;
+    float white = 1; /* An OBJ's colours may run to 255 instead. */
     for (unsigned i = 0; i < source->mNumVertices; i++) {
         const struct aiColor4D *color = &source->mColors[0][i];
-        const float levels[4] = {color->r, color->g, color->b, any_opacity ? color->a : 1};
+        any_opacity = any_opacity || color->a > 0;
+        if (model->format == FORMAT_OBJ && fmaxf(color->r, fmaxf(color->g, color->b)) >= 2)
+            white = 255;
+    }
+    for (unsigned i = 0; i < source->mNumVertices; i++) {
+        const struct aiColor4D *color = &source->mColors[0][i];
+        const float levels[4] = {color->r / white, color->g / white, color->b / white,
+                                 any_opacity ? color->a : 1};
         for (int part = 0; part < 4; part++) {
             float level = model->gltf && part < 3 ? linear_to_srgb(levels[part]) : levels[part];
             vertices[i].color[part] = (uint8_t)rintf(255 * fminf(fmaxf(level, 0), 1));
@@ -109,6 +115,7 @@ static void read_bones(const struct aiMesh *source, converted_t *piece)
             int weakest = 0;
             for (int slot = 1; slot < 4; slot++)
                 weakest = influence->weights[slot] < influence->weights[weakest] ? slot : weakest;
+            piece->has_more_bones |= fminf(given.mWeight, influence->weights[weakest]) > 0.02F;
             if (given.mWeight > influence->weights[weakest]) {
                 influence->weights[weakest] = given.mWeight;
                 influence->bones[weakest] = (float)number;
@@ -246,8 +253,11 @@ bool convert_meshes(model_t *model)
 
     parallel_for(scene->mNumMeshes, convert, model);
     size_t dropped = 0;
-    for (unsigned i = 0; i < scene->mNumMeshes; i++)
+    for (unsigned i = 0; i < scene->mNumMeshes; i++) {
         dropped += model->converted[i].dropped;
+        if (model->converted[i].has_more_bones)
+            job_warn(job, "some vertices have more than four bones, and follow the strongest four");
+    }
     if (dropped > 0)
         job_warn(
             job,

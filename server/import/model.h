@@ -7,6 +7,7 @@
 
 #include "common/model/format.h"
 #include "common/model/geometry.h"
+#include "server/import/formats/formats.h"
 #include "server/import/gltf/gltf.h"
 
 typedef struct {
@@ -20,15 +21,18 @@ typedef struct {
 typedef struct {
     model_mesh_t baked;
     float origin[3];
-    buffer_t bones; /* unsigned: Assimp's numbers for those that its influences count */
-    float scale;    /* the greatest at which a node shows it; 0 if none does */
-    size_t dropped; /* elements that were not finite */
+    buffer_t bones;      /* unsigned: Assimp's numbers for those that its influences count */
+    float scale;         /* the greatest at which a node shows it; 0 if none does */
+    size_t dropped;      /* elements that were not finite */
+    bool has_more_bones; /* that matter, at some vertex, than are kept */
 } converted_t;
 
 typedef struct {
     job_t *job;
     model_format_t format;
     gltf_t *gltf; /* or NULL */
+    dae_t dae;
+    buffer_t archive; /* a 3MF, which holds its own textures */
     const struct aiScene *scene;
 
     surface_t *surfaces;    /* by Assimp's material */

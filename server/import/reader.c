@@ -1,4 +1,4 @@
-/* Has Assimp read the file. It sees no file system, only what job_read_companion() allows. */
+/* Has Assimp read the file. It sees no file system, only what has been read and mended for it. */
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/config.h>
@@ -11,14 +11,14 @@
 #include "server/import/sniff.h"
 
 typedef struct {
-    job_t *job;
     char *name;
     buffer_t content;
+    buffer_t materials; /* of an OBJ */
+    buffer_t xml;       /* of a 3MF */
 } library_t;
 
 typedef struct {
     struct aiFile file;
-    buffer_t own;
     const buffer_t *content;
     size_t at;
 } open_file_t;
@@ -58,7 +58,6 @@ static enum aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin
 static void close_file(struct aiFileIO *io, struct aiFile *file)
 {
     (void)io;
-    buffer_free(&((open_file_t *)file)->own);
     free(file);
 }
 
@@ -66,41 +65,16 @@ static struct aiFile *open_file(struct aiFileIO *io, const char *path, const cha
 {
     (void)mode;
     library_t *library = (library_t *)(void *)io->UserData;
+    bool is_model = strcmp(path, library->name) == 0;
+    if (!is_model && strcmp(path, OBJ_MATERIALS) != 0)
+        return NULL;
     open_file_t *open = memory_alloc(1, sizeof *open);
     open->file = (struct aiFile){.ReadProc = read_file,
                                  .TellProc = tell_file,
                                  .FileSizeProc = measure_file,
                                  .SeekProc = seek_file};
-    open->content = strcmp(path, library->name) == 0 ? &library->content : &open->own;
-
-    /* An OBJ's materials are the only other file that Assimp has reason to open. */
-    failure_t why;
-    if (open->content == &open->own && !job_read_companion(library->job, path, &open->own, &why)) {
-        close_file(io, &open->file);
-        return NULL;
-    }
-    strip_byte_order_mark(&open->own);
+    open->content = is_model ? &library->content : &library->materials;
     return &open->file;
-}
-
-/* Assimp goes on without a word, and tries so many spellings that its own attempts say nothing. */
-static void warn_of_missing_materials(job_t *job, const char *text)
-{
-    for (const char *at = text; (at = strstr(at, "mtllib ")); at++) {
-        if (at > text && at[-1] != '\n')
-            continue;
-        const char *start = at + strlen("mtllib") + strspn(at + strlen("mtllib"), " \t");
-        size_t length = strcspn(start, "\r\n");
-        while (length > 0 && start[length - 1] == ' ')
-            length--;
-        char *name = memory_copy(start, length);
-        buffer_t content = {0};
-        failure_t why;
-        if (!job_read_companion(job, name, &content, &why))
-            job_warn(job, "the material file %s", why.message);
-        buffer_free(&content);
-        free(name);
-    }
 }
 
 static bool prepare(model_t *model, library_t *library)
@@ -111,12 +85,27 @@ static bool prepare(model_t *model, library_t *library)
     if (!file_read(job->path, MODEL_MAX_FILE_BYTES, &library->content, job->err) ||
         !sniff_model(&library->content, model->format, job->err))
         return false;
-    if (model->format == FORMAT_OBJ)
-        warn_of_missing_materials(job, library->content.data);
-    if (model->format > FORMAT_GLTF)
+    switch (model->format) {
+    case FORMAT_GLB:
+    case FORMAT_GLTF:
+        model->gltf = gltf_normalise(job, &library->content);
+        return model->gltf != NULL;
+    case FORMAT_OBJ:
+        return obj_mend(job, &library->content, &library->materials);
+    case FORMAT_STL:
+        stl_mend(&library->content);
         return true;
-    model->gltf = gltf_normalise(job, &library->content);
-    return model->gltf != NULL;
+    case FORMAT_PLY:
+        return ply_mend(job, &library->content);
+    case FORMAT_DAE:
+        model->dae = dae_mend(job, &library->content);
+        return true;
+    case FORMAT_3MF:
+        buffer_append(&model->archive, library->content.data, library->content.size);
+        return threemf_open(job, &library->content, &library->xml);
+    default:
+        return true;
+    }
 }
 
 bool read_scene(model_t *model)
@@ -124,7 +113,6 @@ bool read_scene(model_t *model)
     job_t *job = model->job;
     model->format = model_format_of(job->path);
     library_t library = {
-        .job = job,
         .name = path_format(
             "scenecast-model%s",
             model_format_extension(model->format == FORMAT_GLTF ? FORMAT_GLB : model->format)),
@@ -132,7 +120,7 @@ bool read_scene(model_t *model)
     if (prepare(model, &library)) {
         struct aiFileIO io = {open_file, close_file, (char *)&library};
         struct aiPropertyStore *settings = aiCreatePropertyStore();
-        aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
+        aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, true);
         aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
         aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, false);
         /* Assimp's validation rejects point clouds and aborts on 3MF thumbnails; we check what we
@@ -145,7 +133,15 @@ bool read_scene(model_t *model)
                         IMPORT_MAX_MEMORY_GB);
         else if (!model->scene)
             failure_set(job->err, "the file is damaged or cut short (%.300s)", why);
+        else if (model->format == FORMAT_STL)
+            stl_paint(&library.content, model->scene);
+        else if (model->format == FORMAT_FBX)
+            fbx_mend(model->scene);
+        else if (model->format == FORMAT_3MF)
+            threemf_paint(job, &library.xml, model->scene);
     }
+    buffer_free(&library.xml);
+    buffer_free(&library.materials);
     buffer_free(&library.content);
     free(library.name);
     return model->scene != NULL;

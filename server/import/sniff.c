@@ -1,12 +1,11 @@
 #include "server/import/sniff.h"
 
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "common/base/memory.h"
+#include "server/import/job.h"
 
-enum { STL_HEADER = 84, STL_TRIANGLE = 50, NEAR = 4096 };
+enum { NEAR = 4096 };
 
 static bool starts_with(const buffer_t *file, const char *prefix)
 {
@@ -43,6 +42,11 @@ static uint64_t binary_stl_size(const buffer_t *file)
     return STL_HEADER + STL_TRIANGLE * number_at(file, STL_HEADER - 4, 4);
 }
 
+bool stl_is_binary(const buffer_t *file)
+{
+    return file->size > STL_HEADER && binary_stl_size(file) == file->size;
+}
+
 void strip_byte_order_mark(buffer_t *file)
 {
     if (file->size >= 3 && memcmp(file->data, "\xef\xbb\xbf", 3) == 0) {
@@ -74,11 +78,20 @@ static const char *name_impostor(const buffer_t *file)
     return NULL;
 }
 
+static bool has_obj_vertex(const char *text)
+{
+    for (const char *at = text; *(at += strspn(at, " \t\r\n")); at += strcspn(at, "\r\n")) {
+        if (at[0] == 'v' && (at[1] == ' ' || at[1] == '\t'))
+            return true;
+    }
+    return false;
+}
+
 static model_format_t recognise(const buffer_t *file)
 {
     if (strncmp(file->data, "glTF", 4) == 0)
         return FORMAT_GLB;
-    if (starts_with(file, "ply\n") || starts_with(file, "ply\r"))
+    if (starts_with(file, "ply") && has_near_start(file, "format"))
         return FORMAT_PLY;
     if (starts_with(file, "Kaydara FBX") || has_near_start(file, "FBXHeaderExtension"))
         return FORMAT_FBX;
@@ -92,49 +105,7 @@ static model_format_t recognise(const buffer_t *file)
         return FORMAT_GLTF;
     if (starts_with(file, "solid"))
         return FORMAT_STL;
-    bool has_vertex =
-        starts_with(file, "v ") || strstr(file->data, "\nv ") || strstr(file->data, "\nv\t");
-    return has_vertex ? FORMAT_OBJ : FORMAT_NONE;
-}
-
-static size_t ply_type_size(const char *type)
-{
-    if (strstr(type, "char") || strstr(type, "int8"))
-        return 1;
-    if (strstr(type, "short") || strstr(type, "16"))
-        return 2;
-    return strstr(type, "double") || strstr(type, "64") ? 8 : 4;
-}
-
-/* Counts on a line for each element of a text file, and three corners for each binary face. */
-static bool is_ply_whole(const buffer_t *file)
-{
-    const char *body = strstr(file->data, "end_header");
-    if (!body)
-        return false;
-    double elements = 0;
-    double lines = 0;
-    double bytes = 0;
-    for (const char *line = file->data; line < body; line += strcspn(line, "\n") + 1) {
-        char text[256];
-        char words[3][32];
-        snprintf(text, sizeof text, "%.*s", (int)strcspn(line, "\r\n"), line);
-        if (sscanf(text, "element %*s %31s", words[0]) == 1)
-            lines += elements = strtod(words[0], NULL);
-        else if (sscanf(text, "property list %31s %31s %31s", words[0], words[1], words[2]) == 3)
-            bytes += elements *
-                     (double)(ply_type_size(words[0]) +
-                              (strstr(words[2], "vertex_ind") ? 3 * ply_type_size(words[1]) : 0));
-        else if (sscanf(text, "property %31s", words[0]) == 1)
-            bytes += elements * (double)ply_type_size(words[0]);
-    }
-    body += strcspn(body, "\n");
-    const char *end = file->data + file->size;
-    if (!has_near_start(file, "format ascii"))
-        return (double)(end - body - 1) >= bytes;
-    for (; body && body + 1 < end; body = memchr(body + 1, '\n', (size_t)(end - body - 1)))
-        lines--;
-    return lines <= 0;
+    return has_obj_vertex(file->data) ? FORMAT_OBJ : FORMAT_NONE;
 }
 
 static bool is_fbx_whole(const buffer_t *file)
@@ -147,7 +118,8 @@ static bool is_fbx_whole(const buffer_t *file)
         return depth <= 0;
     }
     size_t width = number_at(file, VERSION_AT, 4) >= WIDE_FROM ? 8 : 4;
-    for (uint64_t at = FIRST_RECORD, end; at + width <= file->size && at < file->size; at = end) {
+    for (uint64_t at = FIRST_RECORD, end; at < file->size && at + 3 * width < file->size;
+         at = end) {
         end = number_at(file, at, width);
         if (end <= at)
             return true;
@@ -163,10 +135,8 @@ static bool is_whole(const buffer_t *file, model_format_t format)
         return file->size >= 20 && number_at(file, 8, 4) <= file->size;
     case FORMAT_STL:
         return has_near_end(file, "endsolid", NEAR) || has_near_end(file, "ENDSOLID", NEAR);
-    case FORMAT_PLY:
-        return is_ply_whole(file);
     case FORMAT_DAE:
-        return has_near_end(file, "</COLLADA", NEAR);
+        return has_near_end(file, "</COLLADA>", NEAR);
     case FORMAT_FBX:
         return is_fbx_whole(file);
     case FORMAT_3MF:
@@ -176,7 +146,6 @@ static bool is_whole(const buffer_t *file, model_format_t format)
     }
 }
 
-/* A binary STL has no signature: only its length says what it is. */
 static bool check_binary_stl(buffer_t *file, failure_t *err)
 {
     uint64_t size = binary_stl_size(file);
@@ -191,7 +160,7 @@ static bool check_binary_stl(buffer_t *file, failure_t *err)
 
 bool sniff_model(buffer_t *file, model_format_t named, failure_t *err)
 {
-    bool binary_stl = file->size > STL_HEADER && binary_stl_size(file) == file->size;
+    bool binary_stl = stl_is_binary(file);
     if (!binary_stl)
         strip_byte_order_mark(file);
     if (strspn(buffer_text(file), " \t\r\n") == file->size)
@@ -205,7 +174,7 @@ bool sniff_model(buffer_t *file, model_format_t named, failure_t *err)
     if (found == FORMAT_NONE && named == FORMAT_STL && !is_text(file))
         return check_binary_stl(file, err);
     if (found == FORMAT_NONE)
-        return fail(err, "the file is named %s, but what it holds is not in that format",
+        return fail(err, "the file is named %s, but it is not in that format, or is cut short",
                     extension);
     bool both_gltf = found <= FORMAT_GLTF && named <= FORMAT_GLTF;
     if (found == FORMAT_3MF && named != FORMAT_3MF)
@@ -216,6 +185,5 @@ bool sniff_model(buffer_t *file, model_format_t named, failure_t *err)
     if (found != named && !both_gltf)
         return fail(err, "the file is named %s, but it holds another format: rename it to %s",
                     extension, model_format_extension(found));
-    return binary_stl || is_whole(file, found) ||
-           fail(err, "the file is cut short; copy or download it again");
+    return binary_stl || is_whole(file, found) || fail(err, CUT_SHORT);
 }

@@ -62,6 +62,8 @@ static void stand_upright(model_t *model, float root[4][3])
     if (model->format == FORMAT_DAE) {
         for (int column = 0; column < 3; column++)
             glm_vec3_normalize(root[column]);
+        if (!model->dae.declares_up)
+            return;
     } else if (model->format == FORMAT_FBX) {
         int up = metadata_number(model->scene->mMetaData, "UpAxis", 1);
         float sign = metadata_number(model->scene->mMetaData, "UpAxisSign", 1) < 0 ? -1 : 1;
@@ -84,12 +86,12 @@ static const char *name_of(const model_t *model, const struct aiNode *node)
 {
     if (model->gltf)
         return gltf_node_name(model->gltf, node->mName.data);
-    /* The root and these are Assimp's own inventions. A DAE's nodes are known by their ids. */
+    /* The root and these are Assimp's own inventions. */
     const char *name = node->mName.data;
-    if (!node->mParent || strstr(name, "$AssimpFbx$") || strstr(name, "$ColladaAutoName$") ||
+    if (!node->mParent || strstr(name, FBX_HELPER) || strstr(name, "$ColladaAutoName$") ||
         strcmp(name, "defaultobject") == 0)
         return "";
-    return name;
+    return dae_node_name(&model->dae, name);
 }
 
 static void add_node(model_t *model, const struct aiNode *node, uint32_t parent, buffer_t *scales)
@@ -167,13 +169,22 @@ static bool add_bones(model_t *model, outline_part_t *part)
 }
 
 /* Far from the origin, floats are too coarse for a small model, and Assimp has only floats. */
-static void check_precision(model_t *model, const converted_t *piece)
+static void check_precision(const model_t *model)
 {
-    const float *origin = piece->origin;
-    const vec3 *bounds = piece->baked.mesh.bounds;
-    float offset = fmaxf(fabsf(origin[0]), fmaxf(fabsf(origin[1]), fabsf(origin[2])));
-    float size = fmaxf(bounds[1][0], fmaxf(bounds[1][1], bounds[1][2]));
-    if (!model->gltf && model->scene->mNumMeshes == 1 && offset * FLT_EPSILON > size / 250)
+    vec3 whole[2];
+    glm_aabb_invalidate(whole);
+    for (unsigned i = 0; i < model->scene->mNumMeshes; i++) {
+        converted_t *piece = &model->converted[i];
+        vec3 own[2];
+        for (int end = 0; end < 2; end++)
+            glm_vec3_add(piece->origin, piece->baked.mesh.bounds[end], own[end]);
+        if (piece->baked.header.vertex_count > 0)
+            glm_aabb_merge(whole, own, whole);
+    }
+    vec3 centre;
+    glm_aabb_center(whole, centre);
+    float offset = glm_vec3_norm_inf(centre);
+    if (offset * FLT_EPSILON > glm_aabb_size(whole) / 500 && glm_aabb_size(whole) > 0)
         job_warn(model->job,
                  "it lies so far from the origin that its points are rounded to %.2g; move it "
                  "nearer to keep its detail",
@@ -204,7 +215,6 @@ static bool add_part(model_t *model, uint32_t node, uint32_t mesh)
         }
         memset(part.material.maps, 0, sizeof part.material.maps);
     }
-    check_precision(model, piece);
     if (!add_bones(model, &part))
         return false;
     buffer_append(&model->outline[BUNDLE_PARTS], &part, sizeof part);
@@ -213,6 +223,8 @@ static bool add_part(model_t *model, uint32_t node, uint32_t mesh)
 
 bool add_parts(model_t *model)
 {
+    if (!model->gltf)
+        check_precision(model);
     for (uint32_t index = 0; index < BUFFER_COUNT(&model->nodes, const struct aiNode *); index++) {
         const struct aiNode *node = node_at(model, index);
         for (unsigned i = 0; i < node->mNumMeshes; i++) {
