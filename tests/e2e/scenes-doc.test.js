@@ -5,6 +5,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv";
+import { binaryStl, Gltf, SQUARE } from "../support/models.js";
 import { ROOT, run, scratchFolder, startServer } from "../support/programs.js";
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
@@ -20,6 +21,9 @@ function save(scene) {
   const folder = scratchFolder();
   const text = typeof scene === "string" ? scene : JSON.stringify(scene);
   writeFileSync(join(folder, "orbit.json"), text);
+  const fox = new Gltf().clip("Run", 0, "scale", [0], [[1, 1, 1]]);
+  writeFileSync(join(folder, "fox.glb"), fox.glb());
+  writeFileSync(join(folder, "bracket.stl"), binaryStl(SQUARE));
   return folder;
 }
 
@@ -89,6 +93,7 @@ test("the schema and the page have the keys and words that the compiler has", as
     [box({ shape: ODD }), words(node.properties.shape)],
     [box({ texture: ODD }), words(node.properties.texture.anyOf[0])],
     [box({ colors: ODD }), words(node.properties.colors.anyOf[0])],
+    [{ nodes: [{ model: "fox.glb", up: ODD }] }, words(node.properties.up)],
     [{ camera: { projection: ODD } }, words(camera.properties.projection)],
   ]) {
     const { stderr } = await check(t, { nodes: [], ...scene });
@@ -109,6 +114,7 @@ test("the schema and the compiler agree on right and wrong files", async (t) => 
   const right = [
     node({ shape: "Box", color: "DarkRed", texture: "WOOD", tiling: [1, "2"] }),
     node({ shape: "grid", size: [2, 3], steps: [2, 3], repeat: [2, "1 + 1"], visible: false }),
+    node({ model: "fox.glb", up: "Z", clip: false, time: "2*t", color: "red", opacity: 0.5 }),
     top({ $schema: "scene.schema.json", params: { a: 2 }, cues: [{ caption: "Later" }] }),
   ];
   const wrong = [
@@ -126,6 +132,11 @@ test("the schema and the compiler agree on right and wrong files", async (t) => 
     node({ shape: "box", color: "#12345" }),
     node({ shape: "box", opacity: 50 }),
     node({ shape: "box", tiling: 2 }),
+    node({ shape: "box", model: "fox.glb" }),
+    node({ shape: "box", clip: 0 }),
+    node({ model: "fox.glb", size: 2 }),
+    node({ model: "fox.glb", up: "x" }),
+    node({ model: "fox.glb", clip: true }),
     node({ position: [1, 2] }),
     node({ repeat: 2.5 }),
     node({ name: "a[0]" }),
