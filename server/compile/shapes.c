@@ -80,6 +80,9 @@ static bool check_keys(const draft_t *draft)
     }
     if (member(draft, NODE_TILING) && !member(draft, NODE_TEXTURE))
         return refuse_key(draft->compiler, member(draft, NODE_TILING), "this needs a \"texture\"");
+    if (member(draft, NODE_TEXTURE) && json_type(member(draft, NODE_WIREFRAME)) == JSON_TRUE)
+        return refuse_key(draft->compiler, member(draft, NODE_TEXTURE),
+                          "a wireframe has no faces for a texture");
     if (member(draft, NODE_SEED) && !json_string(member(draft, NODE_COLORS)))
         return refuse_key(draft->compiler, member(draft, NODE_SEED),
                           "this needs \"colors\": \"random\"");

@@ -7,7 +7,8 @@
 #include "server/compile/color.h"
 #include "server/compile/survey.h"
 
-#define MARGIN 1.08 /* round a scene that is framed automatically */
+#define LEAST_DISTANCE 1e-9
+#define MARGIN 1.22 /* round a scene that is framed automatically */
 
 enum { FEW_NODES = 500 };
 
@@ -22,7 +23,7 @@ void declare_fixed_channels(compiler_t *compiler)
         [CHANNEL_PAUSED] = {"clock.paused", 0, 0, 1},
         [CHANNEL_THETA] = {"camera.theta", 45, 0, 360},
         [CHANNEL_PHI] = {"camera.phi", 25, 0, 360},
-        [CHANNEL_DISTANCE] = {"camera.distance", 10, 1e-9, CHANNEL_UNBOUNDED},
+        [CHANNEL_DISTANCE] = {"camera.distance", 10, LEAST_DISTANCE, CHANNEL_UNBOUNDED},
         [CHANNEL_TARGET_X] = {"camera.target.x", 0, -CHANNEL_UNBOUNDED, CHANNEL_UNBOUNDED},
         [CHANNEL_TARGET_Y] = {"camera.target.y", 0, -CHANNEL_UNBOUNDED, CHANNEL_UNBOUNDED},
         [CHANNEL_TARGET_Z] = {"camera.target.z", 0, -CHANNEL_UNBOUNDED, CHANNEL_UNBOUNDED},
@@ -95,9 +96,10 @@ static bool read_depth_range(compiler_t *compiler, const json_t *near_value,
 
 bool compile_camera(compiler_t *compiler, const json_t *camera)
 {
-    enum { THETA, PHI, DISTANCE, TARGET, EYE, FOV, PROJECTION, SIZE, NEAR, FAR, COUNT };
-    static const char *const keys[COUNT] = {"theta", "phi",        "distance", "target", "eye",
-                                            "fov",   "projection", "size",     "near",   "far"};
+    enum { THETA, PHI, DISTANCE, TARGET, EYE, FOV, PROJECTION, SIZE, NEAR, FAR, CLOSEST, COUNT };
+    static const char *const keys[COUNT] = {"theta", "phi", "distance",   "target",
+                                            "eye",   "fov", "projection", "size",
+                                            "near",  "far", "closest"};
     static const char *const projections[] = {"perspective", "orthographic"};
     const json_t *found[COUNT];
     uint32_t orthographic = 0;
@@ -107,6 +109,11 @@ bool compile_camera(compiler_t *compiler, const json_t *camera)
     compiler->channels[CHANNEL_ORTHOGRAPHIC].initial = orthographic;
     compiler->out->written[CHANNEL_ORTHOGRAPHIC] = found[PROJECTION] != NULL;
 
+    channel_t *distance = &compiler->channels[CHANNEL_DISTANCE];
+    if (found[EYE] && found[CLOSEST])
+        return refuse_key(compiler, found[CLOSEST], "the distance follows from \"eye\"");
+    if (!read_constant(compiler, found[CLOSEST], distance->min, distance->max, &distance->min))
+        return false;
     for (uint32_t key = THETA; key <= DISTANCE; key++) {
         if (found[EYE] && found[key])
             return refuse_key(compiler, found[key],
@@ -189,7 +196,8 @@ void frame_scene(compiled_t *compiled)
         distance->initial =
             channel_limit(distance, radius / maths_sine(channels[CHANNEL_FOV].initial / 720));
     /* Far enough either way for any use, and near enough to find the way back. */
-    distance->min = maths_min(distance->initial, radius) / 1000;
+    if (distance->min == LEAST_DISTANCE)
+        distance->min = maths_min(distance->initial, radius) / 1000;
     distance->max = maths_max(distance->initial, radius) * 1000;
     if (channels[CHANNEL_SIZE].initial > 0)
         channels[CHANNEL_SIZE].min = channels[CHANNEL_SIZE].initial / 1000;

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
+
+#include "common/base/memory.h"
 
 enum { LONGEST = 64 };
 
@@ -37,6 +40,22 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
     return cost[a_length][b_length];
 }
 
+/* Other programs' words for ours. */
+static bool is_synonym(const char *typed, const char *name)
+{
+    static const char *const synonyms[][2] = {
+        {"cube", "box"},         {"ball", "sphere"},
+        {"radius", "size"},      {"translation", "position"},
+        {"alpha", "opacity"},    {"parameters", "params"},
+        {"select", "highlight"},
+    };
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
+        if (strcasecmp(typed, synonyms[i][0]) == 0 && strcmp(name, synonyms[i][1]) == 0)
+            return true;
+    }
+    return false;
+}
+
 void suggestion_consider(suggestion_t *suggestion, const char *name)
 {
     size_t typed_length = strlen(suggestion->typed);
@@ -46,8 +65,9 @@ void suggestion_consider(suggestion_t *suggestion, const char *name)
 
     size_t distance = edit_distance(suggestion->typed, typed_length, name, name_length);
     size_t allowed = (typed_length + 1) / 3;
-    if (typed_length >= 3 && strncmp(name, suggestion->typed, typed_length) == 0)
-        distance = least(distance, allowed); /* an abbreviation */
+    bool abbreviation = typed_length >= 3 && strncmp(name, suggestion->typed, typed_length) == 0;
+    if (abbreviation || is_synonym(suggestion->typed, name))
+        distance = least(distance, allowed);
     if (distance <= allowed && (!suggestion->text[0] || distance < suggestion->distance)) {
         suggestion->distance = distance;
         snprintf(suggestion->text, sizeof suggestion->text, "; did you mean \"%s\"?", name);

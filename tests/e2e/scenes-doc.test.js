@@ -82,6 +82,8 @@ test("the schema and the page have the keys and words that the compiler has", as
   for (const [scene, listed] of [
     [odd, keys(schema)],
     [{ camera: odd }, keys(camera)],
+    [{ cues: [odd] }, keys(schema.definitions.cue)],
+    [{ cues: [{ camera: odd }] }, keys(schema.definitions.cueCamera)],
     [{ light: odd }, keys(light)],
     [{ params: { a: odd } }, keys(param)],
     [{ buttons: { a: odd } }, keys(press)],
@@ -145,4 +147,20 @@ test("the schema and the compiler agree on right and wrong files", async (t) => 
     const verdicts = [validate(scene), (await check(t, scene)).code === 0];
     assert.deepEqual(verdicts, Array(2).fill(right.includes(scene)), JSON.stringify(scene));
   }
+});
+
+test("a zoom stops at the camera's closest", async (t) => {
+  const scene = { camera: { distance: 5, closest: 2 }, nodes: [{ shape: "box" }] };
+  const server = await startServer(t, join(save(scene), "orbit.json"));
+  await server.command({ type: "wheel", dy: -50 });
+  assert.equal((await server.state()).camera.distance, 2);
+});
+
+test("another program's word gets ours, and a wireframe's texture is refused", async (t) => {
+  for (const [node, message] of [
+    [{ shape: "cube" }, /did you mean "box"/],
+    [{ shape: "sphere", radius: 2 }, /did you mean "size"/],
+    [{ shape: "box", wireframe: true, texture: "wood" }, /no faces for a texture/],
+  ])
+    assert.match((await check(t, { nodes: [node] })).stderr, message);
 });
