@@ -4,7 +4,7 @@
 BENCH_PROGRAMS := $(patsubst tests/bench/programs/%.c,$(BUILD)/bench/%, \
 	$(wildcard tests/bench/programs/*.c))
 MEASURED := $(COMMON) $(CORE) $(filter-out server/main.c,$(SERVER)) $(BUILD)/lessons.c \
-	$(addprefix client/native/,client.c link.c network.c) $(wildcard tests/bench/lib/*.c)
+	$(addprefix client/native/,client.c drop.c link.c network.c transfers.c) $(wildcard tests/bench/lib/*.c)
 
 .PHONY: bench bench-programs
 bench:
@@ -16,7 +16,7 @@ bench-programs: $(BENCH_PROGRAMS)
 
 $(BUILD)/bench/%: $(BUILD)/native/tests/bench/programs/%.o $(BUILD)/native/measured.a
 	@mkdir -p $(@D)
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries,$(SERVER_PACKAGES))
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries,$(SERVER_PACKAGES) libwebp)
 
 $(BUILD)/native/measured.a: $(call objects,native,$(MEASURED))
 	@rm -f $@
