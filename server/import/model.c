@@ -2,6 +2,7 @@
 
 #include <cglm/cglm.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/memory.h"
 #include "common/host/gzip.h"
@@ -10,13 +11,16 @@
 #include "server/import/pictures.h"
 #include "server/import/shaping.h"
 
+/* As shares of the whole model's diagonal, which on a phone is about a thousand pixels. */
+#define LIGHT_TOLERANCE 0.01F
+#define LIGHT_PRECISION 0.0005F
+
 enum {
-    /* What a phone fetches before it shows the model: under a megabyte with the page and headers.
-     */
+    /* What a phone fetches before it shows the model: under a megabyte with page and headers. */
     LIGHT_BYTES = 860000,
     LEAST_LIGHT_BYTES = 100000, /* left for looks, however large the tree and the clips are */
     BYTES_PER_REQUEST = 900,
-    LIGHT_ELEMENTS = 100000, /* which a phone also draws with ease */
+    LIGHT_ELEMENTS = 160000, /* which a phone also draws with ease */
     LIGHT_BYTES_PER_ELEMENT = 5,
 };
 
@@ -25,9 +29,39 @@ typedef struct {
     model_mesh_t *meshes, *light;
     size_t count, elements;
     size_t budget;
+    float diagonal;
     double detail; /* how many elements a light mesh gets for its importance */
     baked_t baked;
 } baking_t;
+
+/* Of the box around the model at rest. */
+static float measure_diagonal(const model_t *model)
+{
+    const outline_node_t *nodes = BUFFER_ITEMS(&model->outline[BUNDLE_NODES], outline_node_t);
+    size_t node_count = BUFFER_COUNT(&model->outline[BUNDLE_NODES], outline_node_t);
+    mat4 *worlds = memory_alloc(node_count, sizeof *worlds);
+    for (size_t i = 0; i < node_count; i++) {
+        worlds[i][3][3] = 1;
+        for (int column = 0; column < 4; column++)
+            memcpy(worlds[i][column], nodes[i].limb.rest[column], sizeof(vec3));
+        if (nodes[i].parent != UINT32_MAX)
+            glm_mat4_mul(worlds[nodes[i].parent], worlds[i], worlds[i]);
+    }
+
+    const outline_part_t *parts = BUFFER_ITEMS(&model->outline[BUNDLE_PARTS], outline_part_t);
+    vec3 whole[2];
+    glm_aabb_invalidate(whole);
+    for (size_t i = 0; i < BUFFER_COUNT(&model->outline[BUNDLE_PARTS], outline_part_t); i++) {
+        converted_t *piece = &model->converted[parts[i].mesh];
+        mat4 placed;
+        vec3 box[2];
+        glm_translate_to(worlds[parts[i].node], piece->origin, placed);
+        glm_aabb_transform(piece->baked.mesh.bounds, placed, box);
+        glm_aabb_merge(whole, box, whole);
+    }
+    free(worlds);
+    return glm_aabb_size(whole);
+}
 
 /* Large meshes matter more than small ones, and intricate ones more than plain ones. */
 static size_t share_of(const baking_t *baking, size_t index)
@@ -56,18 +90,19 @@ static void choose_detail(baking_t *baking, size_t elements)
 static void simplify_one(void *context, size_t index)
 {
     baking_t *baking = context;
-    /* A later attempt starts from the earlier one. */
     model_mesh_t *light = &baking->light[index];
-    model_mesh_t simpler = mesh_simplify(light->header.corners ? light : &baking->meshes[index],
-                                         share_of(baking, index));
+    float diagonal = baking->diagonal / baking->model->converted[index].scale;
     model_mesh_free(light);
-    *light = simpler;
+    *light =
+        mesh_simplify(&baking->meshes[index], share_of(baking, index), LIGHT_TOLERANCE * diagonal);
+    light->header.position_step = fmaxf(LIGHT_PRECISION * diagonal, light->header.point_size / 4);
 }
 
 static void bake_light(baking_t *baking)
 {
     enum { MOST_ATTEMPTS = 8 };
     buffer_t *out = &baking->baked.light;
+    baking->diagonal = measure_diagonal(baking->model);
     size_t elements = baking->budget / LIGHT_BYTES_PER_ELEMENT;
     elements = elements < LIGHT_ELEMENTS ? elements : LIGHT_ELEMENTS;
     elements = elements < baking->elements ? elements : baking->elements;

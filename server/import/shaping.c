@@ -7,9 +7,8 @@
 
 #include "common/base/memory.h"
 
-#define CREASE_COSINE                                                           \
-    0.8F /* 37 degrees: a ten-sided prism is a cylinder, an eight-sided one not \
-          */
+/* 37 degrees: a ten-sided prism is a cylinder, an eight-sided one not. */
+#define CREASE_COSINE 0.8F
 
 enum {
     MANY_TRIANGLES = 200000, /* past this, quicker methods are worth their small loss */
@@ -60,6 +59,17 @@ static void set_indices(model_mesh_t *mesh, const uint32_t *indices, size_t coun
 {
     mesh->header.index_count = mesh->header.corners > 1 ? (uint32_t)count : 0;
     buffer_append(model_mesh_indices(mesh), indices, mesh->header.index_count * sizeof *indices);
+}
+
+static model_mesh_t copy_whole(const model_mesh_t *mesh)
+{
+    model_mesh_t copy = copy_vertices(mesh, NULL, 0);
+    copy.header = mesh->header;
+    buffer_append(&copy.mesh.vertices, mesh->mesh.vertices.data, mesh->mesh.vertices.size);
+    buffer_append(&copy.influences, mesh->influences.data, mesh->influences.size);
+    buffer_append(&copy.morphs, mesh->morphs.data, mesh->morphs.size);
+    set_indices(&copy, indices_of(mesh), mesh->header.index_count);
+    return copy;
 }
 
 static void replace(model_mesh_t *mesh, model_mesh_t with)
@@ -245,68 +255,128 @@ void mesh_order(model_mesh_t *mesh)
     free(order);
 }
 
-/* Takes elements at even steps. Points are in spatial order, so they thin out evenly. */
-static model_mesh_t thin_out(const model_mesh_t *mesh, size_t elements)
+/* Takes lines at even steps. */
+static model_mesh_t thin_lines(const model_mesh_t *mesh, size_t lines)
 {
-    size_t corners = mesh->header.corners;
     size_t total = mesh_element_count(mesh);
-    uint32_t *chosen = memory_alloc(elements * corners, sizeof *chosen);
-    for (size_t i = 0; i < elements * corners; i++) {
-        size_t element = i / corners * total / elements;
-        chosen[i] =
-            corners == 1 ? (uint32_t)element : indices_of(mesh)[element * corners + i % corners];
-    }
-    model_mesh_t thinned = mesh_select(mesh, chosen, elements * corners);
-    thinned.header.point_size *= sqrtf((float)total / (float)elements);
+    uint32_t *chosen = memory_alloc(2 * lines, sizeof *chosen);
+    for (size_t i = 0; i < 2 * lines; i++)
+        chosen[i] = indices_of(mesh)[i / 2 * total / lines * 2 + i % 2];
+    model_mesh_t thinned = mesh_select(mesh, chosen, 2 * lines);
     free(chosen);
     return thinned;
 }
 
-/* Collapses edges, which keeps seams and outlines; or else merges by grid cell, which is much
- * quicker and always reaches the goal. */
-static void reduce(model_mesh_t *mesh, const model_mesh_t *from, size_t elements, bool by_cell)
+/* Keeps one point in each cell of a grid, and enlarges it to hide what lies behind the cell. */
+static model_mesh_t thin_points(const model_mesh_t *mesh, size_t points)
 {
-    size_t count = from->header.index_count;
+    size_t total = mesh->header.vertex_count;
+    uint32_t *chosen = memory_alloc(points, sizeof *chosen);
+    size_t count = meshopt_simplifyPoints(chosen, vertices_of(mesh)->position, total,
+                                          sizeof(vertex_t), points);
+    model_mesh_t thinned = mesh_select(mesh, chosen, count);
+    thinned.header.point_size *= 1.25F * sqrtf((float)total / fmaxf((float)count, 1));
+    free(chosen);
+    return thinned;
+}
+
+/* Keeps seams and outlines, and so may stop short. No surface moves by more than `tolerance`. */
+static void collapse_edges(model_mesh_t *mesh, size_t triangles, float tolerance)
+{
+    size_t count = mesh->header.index_count;
+    size_t vertex_count = mesh->header.vertex_count;
+    const float *positions = vertices_of(mesh)->position;
+    float scale = meshopt_simplifyScale(positions, vertex_count, sizeof(vertex_t));
     uint32_t *kept = memory_alloc(count, sizeof *kept);
-    const float *positions = vertices_of(from)->position;
-    size_t vertex_count = from->header.vertex_count;
-    count = by_cell ? meshopt_simplifySloppy(kept, indices_of(from), count, positions, vertex_count,
-                                             sizeof(vertex_t), 3 * elements, 1, NULL)
-                    : meshopt_simplify(kept, indices_of(from), count, positions, vertex_count,
-                                       sizeof(vertex_t), 3 * elements, 0.02F, 0, NULL);
-    replace(mesh, mesh_select(from, kept, count));
+    count = meshopt_simplify(kept, indices_of(mesh), count, positions, vertex_count,
+                             sizeof(vertex_t), 3 * triangles, fminf(tolerance / scale, 1), 0, NULL);
+    replace(mesh, mesh_select(mesh, kept, count));
     free(kept);
 }
 
-static void forget_normals(model_mesh_t *mesh)
+static uint32_t island_of(uint32_t *links, uint32_t vertex)
 {
-    for (size_t i = 0; i < mesh->header.vertex_count; i++)
-        glm_vec3_zero(vertices_of(mesh)[i].normal);
-    mesh_weld(mesh);
+    while (links[vertex] != vertex)
+        vertex = links[vertex] = links[links[vertex]];
+    return vertex;
 }
 
-model_mesh_t mesh_simplify(const model_mesh_t *mesh, size_t elements)
+/* Allocates links, along which island_of() finds the same vertex for all that triangles connect. */
+static uint32_t *link_islands(const model_mesh_t *mesh)
 {
-    size_t total = mesh_element_count(mesh);
-    if (total == 0)
-        return copy_vertices(mesh, NULL, 0);
-    if (mesh->header.corners < 3 || elements >= total)
-        return thin_out(mesh, elements < total ? elements : total);
+    const uint32_t *indices = indices_of(mesh);
+    uint32_t *links = memory_alloc(mesh->header.vertex_count, sizeof *links);
+    for (uint32_t i = 0; i < mesh->header.vertex_count; i++)
+        links[i] = i;
+    for (size_t i = 0; i < mesh->header.index_count; i++) {
+        uint32_t island = island_of(links, indices[i - i % 3]);
+        links[island_of(links, indices[i])] = island;
+    }
+    return links;
+}
 
-    /* Merging by cell would tear a texture's seams, so only plain meshes take that short cut. */
-    model_mesh_t light = {0};
-    if (total > MANY_TRIANGLES && total > 4 * elements && !(mesh->header.attributes & HAS_UVS))
-        reduce(&light, mesh, 3 * elements, true);
-    else
-        light = mesh_select(mesh, indices_of(mesh), mesh->header.index_count);
+/* Like mesh_select(), for triangles that may span a texture's islands and would show all that lies
+ * between them in the picture. A corner that strays takes its coordinates from one that does not.
+ */
+static model_mesh_t select_within_islands(const model_mesh_t *mesh, uint32_t *indices, size_t count)
+{
+    uint32_t *links = link_islands(mesh);
+    model_mesh_t chosen = copy_vertices(mesh, indices, count);
+    vertex_t *corners = vertices_of(&chosen);
+    for (uint32_t first = 0; first < count; first += 3) {
+        bool last_two =
+            island_of(links, indices[first + 1]) == island_of(links, indices[first + 2]);
+        uint32_t leader = first + last_two;
+        uint32_t island = island_of(links, indices[leader]);
+        for (uint32_t i = first; i < first + 3; i++) {
+            if (island_of(links, indices[i]) != island)
+                glm_vec2_copy(corners[leader].uv, corners[i].uv);
+            indices[i] = i;
+        }
+    }
+    set_indices(&chosen, indices, count);
+    mesh_weld(&chosen);
+    free(links);
+    return chosen;
+}
 
+/* Always reaches the goal, at the cost of whatever is thinner than a cell. */
+static void merge_cells(model_mesh_t *mesh, size_t triangles)
+{
+    size_t count = mesh->header.index_count;
+    uint32_t *kept = memory_alloc(count, sizeof *kept);
+    count =
+        meshopt_simplifySloppy(kept, indices_of(mesh), count, vertices_of(mesh)->position,
+                               mesh->header.vertex_count, sizeof(vertex_t), 3 * triangles, 1, NULL);
+    replace(mesh, mesh->header.attributes & HAS_UVS ? select_within_islands(mesh, kept, count)
+                                                    : mesh_select(mesh, kept, count));
+    free(kept);
+}
+
+static model_mesh_t thin_triangles(const model_mesh_t *mesh, size_t triangles, float tolerance)
+{
     /* Edges where the normals part could not be collapsed. Fewer triangles need new ones anyway. */
-    forget_normals(&light);
-    for (int by_cell = 0; by_cell < 2 && mesh_element_count(&light) > elements + elements / 8;
-         by_cell++)
-        reduce(&light, &light, elements, by_cell);
+    model_mesh_t light = copy_whole(mesh);
+    for (size_t i = 0; i < light.header.vertex_count; i++)
+        glm_vec3_zero(vertices_of(&light)[i].normal);
+    mesh_weld(&light);
+
+    collapse_edges(&light, triangles, tolerance);
+    if (mesh_element_count(&light) > triangles + triangles / 4)
+        merge_cells(&light, triangles);
     if (light.header.index_count > 0)
         mesh_make_normals(&light);
     mesh_order(&light);
     return light;
+}
+
+model_mesh_t mesh_simplify(const model_mesh_t *mesh, size_t elements, float tolerance)
+{
+    if (elements >= mesh_element_count(mesh))
+        return copy_whole(mesh);
+    if (mesh->header.corners == 1)
+        return thin_points(mesh, elements);
+    if (mesh->header.corners == 2)
+        return thin_lines(mesh, elements);
+    return thin_triangles(mesh, elements, tolerance);
 }

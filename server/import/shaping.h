@@ -17,8 +17,9 @@ void mesh_make_normals(model_mesh_t *mesh);
 /* Orders elements and vertices so that they draw quickly and compress well. */
 void mesh_order(model_mesh_t *mesh);
 
-/* A copy with at most about this many elements. */
-model_mesh_t mesh_simplify(const model_mesh_t *mesh, size_t elements);
+/* A copy with at most about this many elements. Where triangles cannot be made so few without
+ * moving the surface by more than `tolerance`, a cruder method takes over. */
+model_mesh_t mesh_simplify(const model_mesh_t *mesh, size_t elements, float tolerance);
 
 size_t mesh_element_count(const model_mesh_t *mesh);
 
