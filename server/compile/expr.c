@@ -9,6 +9,7 @@ typedef struct {
 
 typedef struct {
     uint32_t uses, depth;
+    expr_t first_user; /* of those whose newer operand this is; 0 until there is one */
     home_t shared, other;
 } facts_t;
 
@@ -24,9 +25,24 @@ static facts_t *facts_of(const graph_t *graph, expr_t expr)
     return &BUFFER_ITEMS(&graph->facts, facts_t)[expr];
 }
 
+/* Most operations are the only user of their newer operand. Found through it, they stay out of the
+ * hash table, where in a large scene every look-up misses the cache. */
+static expr_t number_vertex(graph_t *graph, instruction_t vertex)
+{
+    if (vertex.op >= OP_FIRST_COMPUTED) {
+        expr_t *user = &facts_of(graph, vertex.a > vertex.b ? vertex.a : vertex.b)->first_user;
+        if (!*user)
+            *user = intern_append(&graph->vertices, &vertex, sizeof vertex);
+        instruction_t known = vertex_of(graph, *user);
+        if (known.op == vertex.op && known.a == vertex.a && known.b == vertex.b)
+            return *user;
+    }
+    return intern_add(&graph->vertices, &vertex, sizeof vertex);
+}
+
 static expr_t add_vertex(graph_t *graph, instruction_t vertex, uint32_t uses, uint32_t depth)
 {
-    expr_t expr = intern_add(&graph->vertices, &vertex, sizeof vertex);
+    expr_t expr = number_vertex(graph, vertex);
     if (expr == BUFFER_COUNT(&graph->facts, facts_t))
         buffer_append(&graph->facts, &(facts_t){.uses = uses, .depth = depth}, sizeof(facts_t));
     return expr;

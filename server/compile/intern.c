@@ -52,9 +52,16 @@ static bool holds(const intern_t *table, uint32_t number, const void *bytes, siz
            memcmp(table->bytes.data + offset, bytes, size) == 0;
 }
 
+uint32_t intern_append(intern_t *table, const void *bytes, size_t size)
+{
+    *BUFFER_PUSH(&table->starts, uint32_t) = (uint32_t)table->bytes.size;
+    buffer_append(&table->bytes, bytes, size);
+    return table->count++;
+}
+
 uint32_t intern_add(intern_t *table, const void *bytes, size_t size)
 {
-    if (table->count >= table->slot_count / 2)
+    if (table->slots_used >= table->slot_count / 2)
         grow(table);
     uint32_t hash = hash_of(bytes, size);
     for (uint32_t at = hash;; at++) {
@@ -63,9 +70,8 @@ uint32_t intern_add(intern_t *table, const void *bytes, size_t size)
             return slot->number;
         if (!slot->hash) {
             *slot = (struct intern_slot){hash, table->count};
-            *BUFFER_PUSH(&table->starts, uint32_t) = (uint32_t)table->bytes.size;
-            buffer_append(&table->bytes, bytes, size);
-            return table->count++;
+            table->slots_used++;
+            return intern_append(table, bytes, size);
         }
     }
 }
