@@ -40,7 +40,7 @@ static mesh_header_t choose_steps(const model_mesh_t *mesh, bool light)
     float reach = 1e-20F;
     for (int i = 0; header.vertex_count > 0 && i < 6; i++)
         reach = fmaxf(reach, fabsf(mesh->mesh.bounds[i / 3][i % 3]));
-    float step = reach / (light ? 32.0F : header.vertex_count < 1000 ? 524288.0F : 32768.0F);
+    float step = reach / (light ? 32.0F : header.vertex_count < 1000 ? 524288.0F : 16384.0F);
     for (int i = 0; light && i < 6 && step > header.position_step; i++)
         step /= 2;
     float fine_enough = typical_edge(mesh) / (light ? 8.0F : 32.0F);
@@ -48,7 +48,7 @@ static mesh_header_t choose_steps(const model_mesh_t *mesh, bool light)
         step /= 2;
     header.position_step = step;
     /* Bands of shade do not show on what covers only a few pixels. */
-    header.normal_step = !light ? 1.0F / 256 : reach > 64 * step ? 1.0F / 32 : 1.0F / 8;
+    header.normal_step = !light ? 1.0F / 128 : reach > 64 * step ? 1.0F / 32 : 1.0F / 8;
     return header;
 }
 

@@ -10,10 +10,8 @@
 /* 37 degrees: a ten-sided prism is a cylinder, an eight-sided one not. */
 #define CREASE_COSINE 0.8F
 
-enum {
-    MANY_TRIANGLES = 200000, /* past this, quicker methods are worth their small loss */
-    MAX_SMOOTHED_FACES = 64, /* at one point; more are a fan's hub, and would take quadratic time */
-};
+/* At one point; more are a fan's hub, and would take quadratic time. */
+enum { MAX_SMOOTHED_FACES = 64 };
 
 static const uint32_t *indices_of(const model_mesh_t *mesh)
 {
@@ -232,7 +230,6 @@ void mesh_make_normals(model_mesh_t *mesh)
 
 void mesh_order(model_mesh_t *mesh)
 {
-    enum { VERTEX_CACHE = 16 };
     size_t vertex_count = mesh->header.vertex_count;
     size_t count = mesh->header.corners == 1 ? vertex_count : mesh->header.index_count;
     if (count == 0)
@@ -246,8 +243,6 @@ void mesh_order(model_mesh_t *mesh)
         free(places);
     } else if (mesh->header.corners == 2) {
         memcpy(order, indices_of(mesh), count * sizeof *order);
-    } else if (count / 3 > MANY_TRIANGLES) {
-        meshopt_optimizeVertexCacheFifo(order, indices_of(mesh), count, vertex_count, VERTEX_CACHE);
     } else {
         meshopt_optimizeVertexCacheStrip(order, indices_of(mesh), count, vertex_count);
     }
