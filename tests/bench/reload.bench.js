@@ -5,13 +5,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ROOT, startServer } from "../support/programs.js";
 import { figure } from "./support/figures.js";
-import { LIFETIME_S, startInstrument } from "./support/instruments.js";
+import { LIFETIME_S, monotonicSeconds, startInstrument } from "./support/instruments.js";
 import { saveScene, writtenOut } from "./support/swarm.js";
 
 const SAVES = 10;
 const PAUSE_MS = 250;
-
-const monotonicSeconds = () => Number(process.hrtime.bigint()) / 1e9;
 
 function saveInPlace(path, text) {
   writeFileSync(path, text);

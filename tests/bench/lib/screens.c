@@ -49,14 +49,18 @@ static double step_all(screens_t *screens)
     return due_s;
 }
 
-void screens_step(screens_t *screens, double until_s)
+void screens_wait(const screens_t *screens, double until_s)
 {
-    double due_s = maths_min(step_all(screens), until_s);
     double whole_s;
-    double fraction_s = modf(maths_max(due_s - monotonic_s(), 0), &whole_s);
+    double fraction_s = modf(maths_max(until_s - monotonic_s(), 0), &whole_s);
     struct timespec wait = {(time_t)whole_s, (long)(fraction_s * 1e9)};
     if (ppoll(&(struct pollfd){screens->news, POLLIN, 0}, 1, &wait, NULL) > 0)
         eventfd_read(screens->news, &(eventfd_t){0});
+}
+
+void screens_step(screens_t *screens, double until_s)
+{
+    screens_wait(screens, maths_min(step_all(screens), until_s));
     step_all(screens);
 }
 

@@ -19,7 +19,10 @@ void screens_free(screens_t *screens);
 /* The new viewer starts to connect at the next step. */
 viewer_t *screens_add(screens_t *screens, const link_t *link, bool display);
 
-/* Waits for news, but not past a monotonic time, and lets every client do what is due. */
+/* Waits for news, but not past a monotonic time. */
+void screens_wait(const screens_t *screens, double until_s);
+
+/* Waits likewise, and lets every client do what is due. */
 void screens_step(screens_t *screens, double until_s);
 
 /* Steps until that time. */

@@ -6,6 +6,9 @@ import { launch, program } from "../../support/programs.js";
 /** For programs that are stopped by their scope: this only ends one that was orphaned. */
 export const LIFETIME_S = 180;
 
+/** The clock that the programs' times are on. */
+export const monotonicSeconds = () => Number(process.hrtime.bigint()) / 1e9;
+
 const launchInstrument = (scope, name, args) =>
   launch(scope, program(`bench/${name}`), args.map(String));
 

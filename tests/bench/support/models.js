@@ -6,27 +6,26 @@ import { boulderColor, boulderPoint, gear, merge, normalsOf, randomSource, scan 
 
 export const scanModel = (triangles) => saveModel("scan.stl", stl(scan(triangles)));
 
-// The atlas has a tile for each patch of longitude and latitude. Neighbours lie far apart in it.
-const TILES = 32;
+// An atlas has a tile for each patch of longitude and latitude. Neighbours lie far apart in it.
 const PATCH_SHARE = 0.7; // of a tile's side; the rest is for the triangles that stick out of it
-const tileOfPatch = (patch) => (patch * 397) % TILES ** 2;
+const tileOfPatch = (patch, tiles) => (patch * 397) % tiles ** 2;
 
 /** Cuts a scan along the ragged edges of its patches. */
-function unwrap(mesh) {
+function unwrap(mesh, tiles) {
   const smooth = normalsOf(mesh);
   const [positions, normals, uvs] = [[], [], []];
   const copies = new Map();
   const indices = mesh.indices.map((vertex, i) => {
     const leader = mesh.indices[i - (i % 3)];
-    const [column, row] = [0, 1].map((axis) => Math.floor(mesh.places[2 * leader + axis] * TILES));
-    const tile = tileOfPatch(row * TILES + column);
-    const key = vertex * TILES ** 2 + tile;
+    const [column, row] = [0, 1].map((axis) => Math.floor(mesh.places[2 * leader + axis] * tiles));
+    const tile = tileOfPatch(row * tiles + column, tiles);
+    const key = vertex * tiles ** 2 + tile;
     if (copies.has(key)) return copies.get(key);
 
-    const across = mesh.places[2 * vertex] * TILES - column - 0.5;
-    const offsets = [across - TILES * Math.round(across / TILES), mesh.places[2 * vertex + 1] * TILES - row - 0.5];
-    const corner = [tile % TILES, Math.floor(tile / TILES)];
-    uvs.push(...offsets.map((offset, axis) => (corner[axis] + 0.5 + offset * PATCH_SHARE) / TILES));
+    const across = mesh.places[2 * vertex] * tiles - column - 0.5;
+    const offsets = [across - tiles * Math.round(across / tiles), mesh.places[2 * vertex + 1] * tiles - row - 0.5];
+    const corner = [tile % tiles, Math.floor(tile / tiles)];
+    uvs.push(...offsets.map((offset, axis) => (corner[axis] + 0.5 + offset * PATCH_SHARE) / tiles));
     positions.push(...mesh.positions.subarray(3 * vertex, 3 * vertex + 3));
     normals.push(...smooth.subarray(3 * vertex, 3 * vertex + 3));
     return copies.set(key, copies.size).size - 1;
@@ -36,17 +35,17 @@ function unwrap(mesh) {
 }
 
 /** A PNG of the atlas, with grain on every pixel. */
-function paintAtlas(side, colorAt) {
+function paintAtlas(side, tiles, colorAt) {
   const random = randomSource();
   const data = Buffer.alloc(3 * side * side);
-  const span = side / TILES;
-  const place = (patch, pixel) => (patch + 0.5 + ((pixel + 0.5) / span - 0.5) / PATCH_SHARE) / TILES;
-  for (let patch = 0; patch < TILES ** 2; patch++) {
-    const tile = tileOfPatch(patch);
-    const first = span * ((tile % TILES) + side * Math.floor(tile / TILES));
+  const span = side / tiles;
+  const place = (patch, pixel) => (patch + 0.5 + ((pixel + 0.5) / span - 0.5) / PATCH_SHARE) / tiles;
+  for (let patch = 0; patch < tiles ** 2; patch++) {
+    const tile = tileOfPatch(patch, tiles);
+    const first = span * ((tile % tiles) + side * Math.floor(tile / tiles));
     for (let y = 0; y < span; y++) {
       for (let x = 0; x < span; x++) {
-        const color = colorAt(place(patch % TILES, x), place(Math.floor(patch / TILES), y));
+        const color = colorAt(place(patch % tiles, x), place(Math.floor(patch / tiles), y));
         const [at, grain] = [3 * (first + y * side + x), 40 * random() - 20];
         for (let part = 0; part < 3; part++) data[at + part] = color[part] + grain;
       }
@@ -56,15 +55,15 @@ function paintAtlas(side, colorAt) {
   return PNG.sync.write({ width: side, height: side, data }, options);
 }
 
-/** A scan in about a thousand UV islands, with maps of colour, roughness and normals. */
-export function texturedModel(triangles, side) {
+/** A scan in `tiles` squared UV islands, with maps of colour, roughness and normals. */
+export function texturedModel(triangles, side, tiles) {
   const maps = [boulderColor, (u, v) => [128, 120 + 100 * v, 20], () => [128, 128, 235]];
   const material = {
     pbrMetallicRoughness: { baseColorTexture: { index: 0 }, metallicRoughnessTexture: { index: 1 } },
     normalTexture: { index: 2 },
   };
-  const looks = { materials: [material], images: maps.map((map) => paintAtlas(side, map)) };
-  return saveModel("textured.glb", glb([{ ...unwrap(scan(triangles)), material: 0 }], looks));
+  const looks = { materials: [material], images: maps.map((map) => paintAtlas(side, tiles, map)) };
+  return saveModel("textured.glb", glb([{ ...unwrap(scan(triangles), tiles), material: 0 }], looks));
 }
 
 /** A block of named gears, no two alike. */
