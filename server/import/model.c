@@ -106,13 +106,14 @@ static void bake_light(baking_t *baking)
     size_t elements = baking->budget / LIGHT_BYTES_PER_ELEMENT;
     elements = elements < LIGHT_ELEMENTS ? elements : LIGHT_ELEMENTS;
     elements = elements < baking->elements ? elements : baking->elements;
-    for (int attempt = 0; attempt < MOST_ATTEMPTS && (attempt == 0 || out->size > baking->budget);
-         attempt++) {
-        if (attempt > 0)
-            elements = elements * baking->budget / out->size * 9 / 10;
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        size_t last_size = out->size;
         choose_detail(baking, elements);
         parallel_for(baking->count, simplify_one, baking);
         geometry_encode(baking->light, baking->count, true, out);
+        if (out->size <= baking->budget || out->size == last_size)
+            return;
+        elements = elements * baking->budget / out->size * 9 / 10;
     }
 }
 

@@ -10,8 +10,10 @@
 /* 37 degrees: a ten-sided prism is a cylinder, an eight-sided one not. */
 #define CREASE_COSINE 0.8F
 
-/* At one point; more are a fan's hub, and would take quadratic time. */
-enum { MAX_SMOOTHED_FACES = 64 };
+enum {
+    MAX_SMOOTHED_FACES = 64, /* at one point; more are a fan's hub, and would take quadratic time */
+    BOX_TRIANGLES = 12,
+};
 
 static const uint32_t *indices_of(const model_mesh_t *mesh)
 {
@@ -270,7 +272,10 @@ static model_mesh_t thin_points(const model_mesh_t *mesh, size_t points)
     size_t count = meshopt_simplifyPoints(chosen, vertices_of(mesh)->position, total,
                                           sizeof(vertex_t), points);
     model_mesh_t thinned = mesh_select(mesh, chosen, count);
-    thinned.header.point_size *= 1.25F * sqrtf((float)total / fmaxf((float)count, 1));
+    if (mesh->header.point_size > 0 && count > 0)
+        thinned.header.point_size =
+            fmaxf(mesh->header.point_size,
+                  1.75F * glm_aabb_size(thinned.mesh.bounds) / sqrtf((float)count));
     free(chosen);
     return thinned;
 }
@@ -365,6 +370,24 @@ static model_mesh_t thin_triangles(const model_mesh_t *mesh, size_t triangles, f
     return light;
 }
 
+/* Its vertices are the mesh's first in all but position. */
+static model_mesh_t bounding_box(const model_mesh_t *mesh)
+{
+    static const uint32_t faces[3 * BOX_TRIANGLES] = {
+        0, 4, 6, 0, 6, 2, 1, 3, 7, 1, 7, 5, 0, 1, 5, 0, 5, 4,
+        2, 6, 7, 2, 7, 3, 0, 2, 3, 0, 3, 1, 4, 5, 7, 4, 7, 6,
+    };
+    model_mesh_t box = copy_vertices(mesh, (const uint32_t[8]){0}, 8);
+    for (int corner = 0; corner < 8; corner++) {
+        for (int axis = 0; axis < 3; axis++)
+            vertices_of(&box)[corner].position[axis] = mesh->mesh.bounds[corner >> axis & 1][axis];
+    }
+    set_indices(&box, faces, COUNT_OF(faces));
+    mesh_make_normals(&box);
+    mesh_order(&box);
+    return box;
+}
+
 model_mesh_t mesh_simplify(const model_mesh_t *mesh, size_t elements, float tolerance)
 {
     if (elements >= mesh_element_count(mesh))
@@ -373,5 +396,12 @@ model_mesh_t mesh_simplify(const model_mesh_t *mesh, size_t elements, float tole
         return thin_points(mesh, elements);
     if (mesh->header.corners == 2)
         return thin_lines(mesh, elements);
+
+    /* So few triangles would be shards. A box is solid, and boxes compress to almost nothing. */
+    vec3 bounds[2];
+    memcpy(bounds, mesh->mesh.bounds, sizeof bounds);
+    if (elements < BOX_TRIANGLES && glm_aabb_radius(bounds) < 2.5F * tolerance &&
+        !(mesh->header.attributes & HAS_UVS))
+        return bounding_box(mesh);
     return thin_triangles(mesh, elements, tolerance);
 }
