@@ -17,7 +17,9 @@ async function crowdFigures(scope, server) {
   const crowd = await startCrowd(scope, server, VIEWERS);
   await startDrag(scope, server);
   const quiet = await crowd.during(() => sleep(WINDOW_MS));
-  const figures = [figure(`${VIEWERS} viewers: worst delay with no downloads`, quiet.worstDelay * 1e3, "ms")];
+  const figures = [
+    figure(`${VIEWERS} viewers: worst delay with no downloads`, quiet.worstDelay * 1e3, "ms"),
+  ];
   for (const [what, version] of Object.entries({ "the light version": light, "full detail": full })) {
     const { worstDelay, worstGap } = await crowd.during(async () => {
       const fetches = Array.from({ length: VIEWERS }, () => download(version));

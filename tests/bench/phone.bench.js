@@ -11,7 +11,8 @@ import { withScope } from "./support/scope.js";
 const SLOW_SECONDS = 35; // longer than the server waits for a download that has stalled
 
 async function measure(scope, browser, what, path) {
-  const { bytes, light, upgrade } = await visitByPhone(scope, browser, await startServer(scope, path));
+  const server = await startServer(scope, path);
+  const { bytes, light, upgrade } = await visitByPhone(scope, browser, server);
   return [
     figure(`${what}: bytes before a picture`, bytes / 1e3, "kB", 1000),
     figure(`${what}: area unlike full detail`, 100 * unlikeness(light, await upgrade()), "%"),
@@ -37,5 +38,6 @@ export default async function (scope) {
   for (const [what, path] of Object.entries(models))
     figures.push(...(await withScope((visit) => measure(visit, browser, what, path))));
   const missing = 100 * (1 - (await slow));
-  return [...figures, figure(`Missing from a download that takes ${SLOW_SECONDS} s`, missing, "%", 0)];
+  figures.push(figure(`Missing from a download that takes ${SLOW_SECONDS} s`, missing, "%", 0));
+  return figures;
 }

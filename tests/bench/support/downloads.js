@@ -32,7 +32,8 @@ export function download({ url, size }, bytesPerSecond) {
     else if (bytesPerSecond) setTimeout(() => socket.resume(), (1000 * length) / bytesPerSecond);
     return !bytesPerSecond;
   }
-  const socket = connect({ host: "127.0.0.1", port: url.port, onread: { buffer: sink, callback: count } });
+  const onread = { buffer: sink, callback: count };
+  const socket = connect({ host: "127.0.0.1", port: url.port, onread });
   socket.write(`GET ${url.pathname} HTTP/1.1\r\nHost: ${url.host}\r\nAccept-Encoding: gzip\r\n\r\n`);
   socket.on("error", () => {}); // a close follows
   return new Promise((resolve) => socket.on("close", () => resolve((received ?? 0) / size)));

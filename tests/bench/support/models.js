@@ -1,8 +1,16 @@
-// Large models of the kinds that are hard to make light. Each function saves one and returns its path.
+// Large models of the kinds that are hard to make light. Each function returns a saved file.
 
 import { PNG } from "pngjs";
 import { glb, pointPly, saveModel, stl } from "./model-files.js";
-import { boulderColor, boulderPoint, gear, merge, normalsOf, randomSource, scan } from "./surfaces.js";
+import {
+  boulderColor,
+  boulderPoint,
+  gear,
+  merge,
+  normalsOf,
+  randomSource,
+  scan,
+} from "./surfaces.js";
 
 export const scanModel = (triangles) => saveModel("scan.stl", stl(scan(triangles)));
 
@@ -23,7 +31,8 @@ function unwrap(mesh, tiles) {
     if (copies.has(key)) return copies.get(key);
 
     const across = mesh.places[2 * vertex] * tiles - column - 0.5;
-    const offsets = [across - tiles * Math.round(across / tiles), mesh.places[2 * vertex + 1] * tiles - row - 0.5];
+    const down = mesh.places[2 * vertex + 1] * tiles - row - 0.5;
+    const offsets = [across - tiles * Math.round(across / tiles), down]; // longitude wraps
     const corner = [tile % tiles, Math.floor(tile / tiles)];
     uvs.push(...offsets.map((offset, axis) => (corner[axis] + 0.5 + offset * PATCH_SHARE) / tiles));
     positions.push(...mesh.positions.subarray(3 * vertex, 3 * vertex + 3));
@@ -51,7 +60,8 @@ function paintAtlas(side, tiles, colorAt) {
       }
     }
   }
-  const options = { colorType: 2, inputColorType: 2, inputHasAlpha: false, filterType: 0, deflateLevel: 0 };
+  const rgb = { colorType: 2, inputColorType: 2, inputHasAlpha: false };
+  const options = { ...rgb, filterType: 0, deflateLevel: 0 };
   return PNG.sync.write({ width: side, height: side, data }, options);
 }
 
@@ -91,7 +101,8 @@ export function cadModel(gearsAcross) {
   for (const y of [0, 0.35, 0.7]) {
     solids.push(gear(90, 1.05, 0.004, [0, y, 0]));
     for (let i = 0; i < gearsAcross ** 2; i++) {
-      const [x, z] = [i % gearsAcross, Math.floor(i / gearsAcross)].map((n) => (2 * n + 1) / gearsAcross - 1);
+      const cell = [i % gearsAcross, Math.floor(i / gearsAcross)];
+      const [x, z] = cell.map((n) => (2 * n + 1) / gearsAcross - 1);
       if (Math.abs(Math.hypot(x, z) - 0.72) > 0.25) continue;
       const height = 0.02 + 0.1 * random();
       solids.push(gear(4, 0.006, height + 0.04, [x, y, z]));

@@ -37,7 +37,7 @@ function blockDiffers(a, b, left, top) {
   return sums.some((sum) => Math.abs(sum) > TOLERANCE * BLOCK ** 2);
 }
 
-/** The share of the model's area, from 0 to 1, where the light picture is visibly not the full one. */
+/** The share of the model's area, from 0 to 1, where the two pictures visibly differ. */
 export function unlikeness(light, full) {
   let blocks = 0;
   for (let top = 0; top + BLOCK <= full.height; top += BLOCK)

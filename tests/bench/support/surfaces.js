@@ -41,7 +41,8 @@ function stitch(upper, lower, places, indices) {
   const vertex = (ring, i) => ring.first + (i % ring.count);
   const turned = (ring, i) => places[2 * vertex(ring, i)] + Math.floor(i / ring.count);
   for (let i = 0, j = 0; i < upper.count || j < lower.count; ) {
-    const above = j === lower.count || (i < upper.count && turned(upper, i + 1) < turned(lower, j + 1));
+    const above =
+      j === lower.count || (i < upper.count && turned(upper, i + 1) < turned(lower, j + 1));
     const [a, b] = [vertex(upper, i), vertex(lower, j)];
     indices.push(a, above ? vertex(upper, ++i) : vertex(lower, ++j), b);
   }
