@@ -8,7 +8,7 @@
 
 #define RETRY_S 1.0
 
-enum { NUMBERS_PER_TICK = 400000 };
+enum { NUMBERS_PER_TICK = 200000 };
 
 holding_t *library_find(const library_t *library, const char *name)
 {

@@ -7,6 +7,11 @@
 
 #include "common/base/memory.h"
 
+buffer_t buffer_of_zeroes(size_t size)
+{
+    return (buffer_t){.data = memory_alloc(size + 1, 1), .size = size, .capacity = size + 1};
+}
+
 void buffer_free(buffer_t *buffer)
 {
     free(buffer->data);

@@ -16,6 +16,9 @@ typedef struct {
 #define BUFFER_COUNT(buffer, type) ((buffer)->size / sizeof(type))
 #define BUFFER_PUSH(buffer, type) ((type *)buffer_extend(buffer, sizeof(type)))
 
+/* `size` zeroes. Unlike buffer_extend() it touches no page, so a large one costs as it is used. */
+buffer_t buffer_of_zeroes(size_t size);
+
 void buffer_free(buffer_t *buffer);
 
 /* Shortens the contents and keeps the memory. */

@@ -114,8 +114,8 @@ static void make_room(model_mesh_t *mesh)
 {
     const mesh_header_t *header = &mesh->header;
     size_t count = header->vertex_count;
-    buffer_extend(&mesh->mesh.vertices, count * sizeof(vertex_t));
-    buffer_extend(model_mesh_indices(mesh), header->index_count * sizeof(uint32_t));
+    mesh->mesh.vertices = buffer_of_zeroes(count * sizeof(vertex_t));
+    *model_mesh_indices(mesh) = buffer_of_zeroes(header->index_count * sizeof(uint32_t));
     buffer_extend(&mesh->influences,
                   header->attributes & HAS_BONES ? count * sizeof(influence_t) : 0);
     buffer_extend(&mesh->morphs, count * header->target_count * sizeof(morph_t));

@@ -110,6 +110,7 @@ static scene_t *pack(compiler_t *compiler)
 {
     compiler->header.magic = SCENE_MAGIC;
     compiler->header.shared = compiler_keep(compiler, &compiler->shared);
+    graph_free(&compiler->graph); /* early, so that the copies below reuse its pages */
     const buffer_t sections[SECTION_COUNT] = {
         [SECTION_CHANNELS] = {(char *)compiler->channels,
                               compiler->channel_count * sizeof(channel_t)},

@@ -227,7 +227,7 @@ static void convert(void *context, size_t index)
     /* Points that sample a surface are drawn just large enough to cover it. */
     size_t count = mesh->header.vertex_count;
     if (mesh->header.corners == 1 && count >= 1000)
-        mesh->header.point_size = 1.4F * glm_aabb_size(mesh->mesh.bounds) / sqrtf((float)count);
+        mesh->header.point_size = 2.0F * glm_aabb_size(mesh->mesh.bounds) / sqrtf((float)count);
 }
 
 bool convert_meshes(model_t *model)
