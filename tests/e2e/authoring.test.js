@@ -209,9 +209,9 @@ test("each shape has its documented size", async (t) => {
   }
 });
 
-test("cues get one warning", async (t) => {
+test("cues are taken without a warning", async (t) => {
   const { warnings } = await accepted(t, '{"nodes": [],\n "cues": [{"caption": "a"}, {}]}');
-  assert.deepEqual(warnings, ["a.json:2:10: cues: cues are not shown by this version"]);
+  assert.deepEqual(warnings, []);
 });
 
 test("a formula that is not finite affects only its own node", async (t) => {
@@ -254,7 +254,9 @@ test("each limit is met exactly, and refused just beyond", async (t) => {
   const padded = (text, size) => text + " ".repeat(size - text.length);
   for (const [limit, make, message] of [
     [32 << 20, (n) => padded('{"nodes": []}', n), /32/],
-    [256, (n) => `{"nodes": [], "cues": ${"[".repeat(n - 1)}${"]".repeat(n - 1)}}`, /256 deep/],
+    [500, (n) => empty({ cues: times(n, () => ({})) }), /at most 500 cues/],
+    [511, (n) => empty({ cues: [{ caption: "n".repeat(n) }] }), /at most 511 bytes/],
+    [4095, (n) => empty({ cues: [{ notes: "n".repeat(n) }] }), /at most 4095 bytes/],
     [200000, (n) => one({ repeat: n }), /1 to 200000/],
     [200000, (n) => ({ nodes: [{ repeat: n - 1 }, {}] }), /at most 200000 nodes/],
     [400, (n) => one({ repeat: [500, n] }), /at most 200000 nodes/],
@@ -284,6 +286,12 @@ test("each limit is met exactly, and refused just beyond", async (t) => {
     await accepted(t, make(limit));
     assert.match(await refusal(t, make(limit + 1)), message);
   }
+});
+
+test("brackets nest at most 256 deep", async (t) => {
+  const nested = (n) => `{"nodes": ${"[".repeat(n - 1)}${"]".repeat(n - 1)}}`;
+  assert.match(await refusal(t, nested(256)), /expected an object/);
+  assert.match(await refusal(t, nested(257)), /256 deep/);
 });
 
 test("a small file cannot ask for endless work", async (t) => {

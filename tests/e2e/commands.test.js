@@ -66,7 +66,7 @@ const EFFECTS = [
   [{ type: "clock", time: 3.5, paused: true, speed: 2 }, (s) => [s.time, s.speed], [3.5, 2]],
   [{ type: "parent", node: "moon", to: "arm" }, place("moon"), [10, 1, 4]],
   [{ type: "parent", node: "arm", to: null }, place("arm"), [0, 1, 0]],
-  [{ type: "lesson", name: "table" }, ({ camera }) => camera.distance, 11],
+  [{ type: "lesson", name: "table" }, ({ scene }) => +(scene === "table"), 1],
 ];
 
 const REFUSALS = [

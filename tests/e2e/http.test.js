@@ -113,7 +113,7 @@ test("nothing is served outside the code, and no answer gives it away", async (t
     ...["nothing", "assets/", "assets/0.scene", "x".repeat(1000)].map((path) => server.join + path),
   ]) {
     const response = await ask(url);
-    assert.equal(response.status, 404, url);
+    assert.equal(response.status, url === `${origin}/` ? 200 : 404, url);
     assert.ok(!`${JSON.stringify(response.headers)}${response.body}`.includes(code));
   }
   await assert.rejects(openSocket(t, { join: `${origin}/22222222/` }), /404/);

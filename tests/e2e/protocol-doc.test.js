@@ -22,6 +22,15 @@ function pattern(example) {
   return new RegExp(`^${literal.replaceAll("…", ".+")}$`);
 }
 
+/** Briefings keep no order with other messages, so each has a queue of its own. */
+const queueOf = (text) => text.match(/^\{"type":"(cues|people)"/)?.[1];
+
+const takeLike = (texts, example) =>
+  until(`${example} arrives`, () => {
+    const index = texts.findIndex((text) => queueOf(text) === queueOf(example));
+    return index >= 0 && texts.splice(index, 1)[0];
+  });
+
 test("the shell example prints what the manual shows", async (t) => {
   const stateHome = scratchFolder();
   await startServer(t, "table", { stateFolder: `${stateHome}/scenecast` });
@@ -38,7 +47,7 @@ for (const [index, exchange] of examples("exchange").entries()) {
     for (const line of exchange.split("\n")) {
       const text = line.slice(2);
       if (line.startsWith(">")) client.send(text.replace("KEY", server.key));
-      else assert.match(await until(`${text} arrives`, () => client.texts.shift()), pattern(text));
+      else assert.match(await takeLike(client.texts, text), pattern(text));
     }
   });
 }

@@ -23,6 +23,9 @@ test("with no SCENE, the server shows the table, with its clock running", async 
     cue: null,
     viewers: 0,
     driver: null,
+    selected: null,
+    blank: false,
+    locked: false,
     params: { radius: 4 },
   });
   const legs = [0, 1, 2, 3].map((i) => `leg[${i}]`);
