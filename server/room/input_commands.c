@@ -1,6 +1,7 @@
 /* The messages that move the camera, the parameters and the clock. */
 #include <math.h>
 #include <stdio.h>
+#include <strings.h>
 
 #include "common/base/maths.h"
 #include "common/base/memory.h"
@@ -110,9 +111,11 @@ static bool read_setting(const call_t *call, uint32_t channel, const json_t *val
 {
     double number = json_number(value);
     if (channel == CHANNEL_ORTHOGRAPHIC) {
-        if (!json_is_text(value, "perspective") && !json_is_text(value, "orthographic"))
+        const char *word = json_string(value) ? json_string(value) : "";
+        bool orthographic = strcasecmp(word, "orthographic") == 0;
+        if (!orthographic && strcasecmp(word, "perspective") != 0)
             return fail(call->err, "value: expected \"perspective\" or \"orthographic\"");
-        number = json_is_text(value, "orthographic");
+        number = orthographic;
     }
     if (!isfinite(number))
         return fail(call->err, "value: expected a finite number");

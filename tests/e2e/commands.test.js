@@ -63,6 +63,7 @@ const EFFECTS = [
   [set("camera.fov", 30), ({ camera }) => camera.fov, 30],
   [set("camera.target", [1, 2, 3]), target, [1, 2, 3]],
   [set("camera.projection", "orthographic"), (s) => +(s.camera.projection === "orthographic"), 1],
+  [set("camera.projection", "OrthoGraphic"), (s) => +(s.camera.projection === "orthographic"), 1],
   [{ type: "clock", time: 3.5, paused: true, speed: 2 }, (s) => [s.time, s.speed], [3.5, 2]],
   [{ type: "parent", node: "moon", to: "arm" }, place("moon"), [10, 1, 4]],
   [{ type: "parent", node: "arm", to: null }, place("arm"), [0, 1, 0]],
