@@ -35,7 +35,7 @@ bool action_check(const options_t *options)
         print_json(show, &survey);
     } else {
         print_warnings(show);
-        printf("%s is sound: %u node%s, %llu triangles\n", show->name, show->scene->id_count,
+        printf("%s is sound: %u node%s, %llu triangles\n", options->scene, show->scene->id_count,
                show->scene->id_count == 1 ? "" : "s", (unsigned long long)survey.triangles);
     }
     show_destroy(show);

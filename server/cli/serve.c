@@ -137,6 +137,24 @@ static void announce_json(const pass_t *pass)
     buffer_free(&line);
 }
 
+/* The command names the room in full, so it works from any folder and beside other servers. */
+static void print_link_command(const options_t *options)
+{
+    const char *scene = options->scene ? options->scene : DEFAULT_LESSON;
+    char *file = show_is_lesson(scene) ? NULL : realpath(scene, NULL);
+    char *state = options->state ? realpath(options->state, NULL) : NULL;
+    print_shell_word(program_invocation_name);
+    fputs(" link ", stdout);
+    print_shell_word(file ? file : scene);
+    fputs(" --presenter", stdout);
+    if (state) {
+        fputs(" --state ", stdout);
+        print_shell_word(state);
+    }
+    free(state);
+    free(file);
+}
+
 /* This terminal may be on the projector, so the key is not shown. */
 static void announce(const server_t *server, const char *name)
 {
@@ -145,8 +163,9 @@ static void announce(const server_t *server, const char *name)
     printf("\nScenecast is showing %s.\n\n", name);
     print_qr_code(link);
     printf("\n  Join:     %s\n", link);
-    printf("  Control:  run `%s link --presenter%s` for the presenter's link\n",
-           program_invocation_name, server->options->state ? " --state DIR" : "");
+    printf("  Control:  run `");
+    print_link_command(server->options);
+    printf("` for the presenter's link\n");
     if (server->listener.others[0])
         printf("  Also at:  %s; choose one with --bind\n", server->listener.others);
     printf("  Stop:     Ctrl-C\n\n");

@@ -1,6 +1,7 @@
 #include "server/cli/terminal.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "server/room/qr.h"
@@ -17,6 +18,24 @@ bool print_problem(const failure_t *problem)
 {
     fprintf(stderr, "scenecast: %s\n", problem->message);
     return false;
+}
+
+void print_shell_word(const char *word)
+{
+    static const char plain[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789/._-+:,@";
+    if (word[0] && !word[strspn(word, plain)]) {
+        fputs(word, stdout);
+        return;
+    }
+    putchar('\'');
+    for (; *word; word++) {
+        if (*word == '\'')
+            fputs("'\\''", stdout);
+        else
+            putchar(*word);
+    }
+    putchar('\'');
 }
 
 void print_warnings(const show_t *show)

@@ -12,6 +12,9 @@ void format_link(const pass_t *pass, bool with_key, char link[LINK_BYTES]);
 /* "scenecast: message" on standard error. Returns false. */
 bool print_problem(const failure_t *problem);
 
+/* Quoted, if a shell would otherwise read it differently. */
+void print_shell_word(const char *word);
+
 void print_warnings(const show_t *show);
 void print_qr_code(const char *link);
 

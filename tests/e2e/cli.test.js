@@ -66,6 +66,25 @@ test("the banner has the join link and its QR code, and never the key", async (t
   assert.ok(!(stdout + stderr).includes(key));
 });
 
+test("the banner's command works as printed, from any folder and beside another server", async (t) => {
+  const cwd = scratchFolder();
+  const [scene, state] = ["Zoë's $1 scene.json", "my state"];
+  writeFileSync(`${cwd}/${scene}`, '{"nodes": []}');
+  await startServer(t, "hat", { stateFolder: `${cwd}/${state}` });
+  const server = launch(t, program("scenecast"), [scene, ...LOOPBACK, "--state", state], { cwd });
+  await until("the banner is printed", () => server.output.stdout.includes("Ctrl-C"));
+  const [, link, command] = server.output.stdout.match(/(http:\S+)\n.*`(.*)`/);
+  const { stdout } = await launch(t, "sh", ["-c", command]).exited;
+  assert.equal(stdout.split("#key=")[0], link);
+});
+
+test("check names the file as it was given", async (t) => {
+  const cwd = scratchFolder();
+  writeFileSync(`${cwd}/t.json`, '{"nodes": [{"shape": "box"}]}');
+  const { stdout } = await run(t, "scenecast", ["check", "t.json"], { cwd });
+  assert.equal(stdout, "t.json is sound: 1 node, 12 triangles\n");
+});
+
 test("--help and --version succeed", async (t) => {
   const [help, version] = [await scenecast(t, "--help"), await scenecast(t, "--version")];
   assert.match(help.stdout, /--port N/);
