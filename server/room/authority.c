@@ -48,32 +48,47 @@ static bool is_unedited(const show_t *old, uint32_t old_index, const show_t *new
            was->wraps == is->wraps;
 }
 
-static void carry_over(state_t *state, const show_t *old, const double *values, const show_t *new,
-                       double now_s)
+/* Turns the values of the old show's channels into those of the new one's. */
+static void carry_over(const show_t *old, const show_t *new, double values[CHANNEL_MAX])
 {
+    double before[CHANNEL_MAX];
+    memcpy(before, values, sizeof before);
     for (uint32_t i = 0; i < new->scene->channel_count; i++) {
-        const char *name = scene_text(new->scene, new->scene->channels[i].name);
-        uint32_t was = scene_find_channel(old->scene, name);
-        /* An automatic framing that nobody has moved follows the scene as it grows. */
-        if (was != SCENE_NONE && is_unedited(old, was, new, i) &&
-            (i == CHANNEL_TIME || values[was] != old->scene->channels[was].initial))
-            state_set(state, new->scene, i, values[was], now_s);
-        else
-            state_set(state, new->scene, i, new->scene->channels[i].initial, now_s);
+        const channel_t *channel = &new->scene->channels[i];
+        uint32_t was = scene_find_channel(old->scene, scene_text(new->scene, channel->name));
+        values[i] = channel->initial;
+        if (was == SCENE_NONE || !is_unedited(old, was, new, i))
+            continue;
+        /* An automatic framing follows the scene as it grows, and a zoom is relative to it. */
+        double initial = old->scene->channels[was].initial;
+        if (i == CHANNEL_DISTANCE && initial != channel->initial)
+            values[i] *= before[was] / initial;
+        else if (i == CHANNEL_TIME || before[was] != initial)
+            values[i] = before[was];
     }
-    state_follow_rates(state, new->scene, now_s);
+}
+
+/* Starts the state of a new version of the show from where the present one has got to. */
+static void resume(authority_t *authority, const show_t *show, double now_s)
+{
+    double values[CHANNEL_MAX] = {0};
+    authority_evaluate_settled(authority, now_s, values);
+    carry_over(authority->show, show, values);
+    carry_over(authority->show, show, authority->before_lending);
+    state_init(&authority->state, show->scene, now_s);
+    for (uint32_t i = 0; i < show->scene->channel_count; i++)
+        state_set(&authority->state, show->scene, i, values[i], now_s);
+    state_follow_rates(&authority->state, show->scene, now_s);
 }
 
 /* Puts a show on, from its beginning unless it `continues` the one before. */
 static void present(authority_t *authority, show_t *show, bool continues, double now_s)
 {
     show_t *old = authority->show;
-    double values[CHANNEL_MAX];
     if (continues)
-        state_evaluate(&authority->state, old->scene, now_s, values);
-    state_init(&authority->state, show->scene, now_s);
-    if (continues)
-        carry_over(&authority->state, old, values, show, now_s);
+        resume(authority, show, now_s);
+    else
+        state_init(&authority->state, show->scene, now_s);
 
     pose_free(&authority->tree);
     pose_init(&authority->tree, show->scene);

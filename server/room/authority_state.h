@@ -32,6 +32,10 @@ static inline double stamp(double now_s)
 /* Passes on the courses that have changed, with whatever else the change holds. */
 void authority_announce(authority_t *authority, change_t change, double now_s);
 
+/* The values as they would be with every ease finished. */
+void authority_evaluate_settled(const authority_t *authority, double now_s,
+                                double values[CHANNEL_MAX]);
+
 /* Brings the lecture into line with a new show, or a new version of the same one. */
 void direction_restart(authority_t *authority, bool continues);
 

@@ -27,6 +27,15 @@ void authority_evaluate(const authority_t *authority, double now_s, double value
     state_evaluate(&authority->state, authority->show->scene, stamp(now_s), values);
 }
 
+void authority_evaluate_settled(const authority_t *authority, double now_s,
+                                double values[CHANNEL_MAX])
+{
+    state_t settled = authority->state;
+    for (uint32_t i = 0; i < CHANNEL_MAX; i++)
+        settled.courses[i].remainder = 0;
+    state_evaluate(&settled, authority->show->scene, stamp(now_s), values);
+}
+
 static void set_cue(authority_t *authority, size_t number)
 {
     const buffer_t *cues = &authority->show->compiled.cues;
@@ -43,8 +52,10 @@ void direction_restart(authority_t *authority, bool continues)
     set_cue(authority, continues ? lecture->cue : 0);
     if (!continues || scene_find_id(authority->show->scene, lecture->selected) == SCENE_NONE)
         lecture->selected[0] = '\0';
-    lecture->restorable = false;
     authority->spot = (spot_t){0};
+    if (continues)
+        return;
+    lecture->restorable = false;
     authority_evaluate(authority, authority->state.courses[CHANNEL_TIME].at_s,
                        authority->before_lending);
 }
@@ -86,10 +97,7 @@ bool authority_save_cue(authority_t *authority, const char *caption, double now_
 {
     double values[CHANNEL_MAX];
     buffer_t cue = {0};
-    state_t settled = authority->state; /* where an ease is going, not where it has got to */
-    for (uint32_t i = 0; i < CHANNEL_MAX; i++)
-        settled.courses[i].remainder = 0;
-    state_evaluate(&settled, authority->show->scene, stamp(now_s), values);
+    authority_evaluate_settled(authority, now_s, values);
     cue_write(authority->show->scene, values, caption, authority->lecture.selected, &cue);
     bool saved = saved_cues_add(authority->show, &cue, err);
     buffer_free(&cue);
@@ -110,7 +118,7 @@ void authority_lend(authority_t *authority, uint32_t id, const char *name, doubl
 {
     lecture_t *lecture = &authority->lecture;
     if (!lecture->driver)
-        authority_evaluate(authority, now_s, authority->before_lending);
+        authority_evaluate_settled(authority, now_s, authority->before_lending);
     lecture->driver = id;
     lecture->restorable = id == 0;
     snprintf(lecture->driver_name, sizeof lecture->driver_name, "%s", name);
@@ -121,9 +129,10 @@ void authority_restore(authority_t *authority, double now_s)
 {
     if (!authority->lecture.restorable)
         return;
-    for (int i = 0; i < CHANNEL_THETA; i++)
-        authority->before_lending[i] = NAN; /* the clock was never lent */
-    ease_to(authority, authority->before_lending, now_s);
+    double goals[CHANNEL_MAX];
+    for (int i = 0; i < CHANNEL_MAX; i++) /* the clock was never lent */
+        goals[i] = i < CHANNEL_THETA ? NAN : authority->before_lending[i];
+    ease_to(authority, goals, now_s);
     authority->lecture.restorable = false;
     announce_lecture(authority, now_s);
 }

@@ -147,13 +147,13 @@ test("a running parameter carries on without a jump", async (t) => {
   assert.ok(Math.abs(after.params.angle - 40 * after.time) < 1e-6);
 });
 
-test("automatic framing follows the scene until the presenter moves the camera", async (t) => {
+test("automatic framing follows the scene, and keeps the presenter's zoom", async (t) => {
   const box = (size) => ({ nodes: [{ shape: "box", size }] });
   const server = await serve(t, box(1));
   const { distance } = (await server.state()).camera;
   assert.ok(Math.abs((await server.save(box(10))).camera.distance - 10 * distance) < 1e-6);
-  await server.set("camera.distance", 33);
-  assert.equal((await server.save(box(20))).camera.distance, 33);
+  await server.command({ type: "wheel", dy: 1 });
+  assert.ok(Math.abs((await server.save(box(20))).camera.distance - 22 * distance) < 1e-6);
 });
 
 test("a moved node stays moved while its new parent exists", async (t) => {
