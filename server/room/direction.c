@@ -64,6 +64,11 @@ void direction_restart(authority_t *authority, bool continues)
 static void ease_to(authority_t *authority, const double goals[CHANNEL_MAX], double now_s)
 {
     const scene_t *scene = authority->show->scene;
+    /* A hold would pull away from the goal, and its release would stop the ease half way. */
+    for (controller_t *at = LIST_FIRST(&authority->controllers); at; at = LIST_NEXT(at, link))
+        input_apply(&(input_t){.kind = INPUT_BLUR}, scene, &authority->state, at->hands,
+                    stamp(now_s));
+
     double values[CHANNEL_MAX];
     authority_evaluate(authority, now_s, values);
     for (uint32_t i = 0; i < scene->channel_count; i++) {
