@@ -85,8 +85,10 @@ static const command_t commands[] = {
 /* Letting go of what was held before control was lent is not new input. */
 static bool is_release(const json_t *message)
 {
+    bool moves = fabs(json_number(json_get(message, "dx"))) > 0 ||
+                 fabs(json_number(json_get(message, "dy"))) > 0;
     return json_type(json_get(message, "down")) == JSON_FALSE ||
-           json_type(json_get(message, "held")) == JSON_FALSE;
+           (json_type(json_get(message, "held")) == JSON_FALSE && !moves);
 }
 
 /* A misspelt field would otherwise be ignored, and the message would do something else. */

@@ -103,6 +103,7 @@ void room_reload(room_t *room, show_t *show, const failure_t *why_not, double no
 void room_present(room_t *room, show_t *show, double now_s)
 {
     notify_presenters(room, first_warning(show), true);
+    audience_revoke(room, now_s);
     authority_present(room->authority, show, now_s);
 }
 
