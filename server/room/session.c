@@ -177,11 +177,12 @@ static bool hello(session_t *session, const json_t *message, double now_s, failu
     const json_t *key = json_get(message, "key");
     const json_t *token = json_get(message, "pair");
     double hz = 0;
+    bool display = false;
     if (session->id)
         return fail(err, "hello: already said on this socket");
     if (json_number(json_get(message, "protocol")) != PROTOCOL_VERSION)
         return fail(err, "hello: protocol: expected %d", PROTOCOL_VERSION);
-    if (!field_flag(message, "display", &session->display, err) ||
+    if (!field_flag(message, "display", &display, err) ||
         !field_number(message, "transforms", 0, 1e9, &hz, err) ||
         !audience_name(session, json_get(message, "name"), err))
         return fail(err, "hello: %s", err->message);
@@ -194,6 +195,7 @@ static bool hello(session_t *session, const json_t *message, double now_s, failu
         paired || (json_string(key) && pass_matches(session->room->pass.key, json_string(key)));
     if (key && !session->controller.presenter)
         session_refuse(session, "hello: that is not the presenter's key; you can still watch");
+    session->display = display;
     session->transforms_interval_s = hz > 0 ? 1 / maths_clamp(hz, 1e-6, TRANSFORMS_MAX_HZ) : 0;
     session->transforms_due_s = now_s;
     admit(session, paired);
@@ -268,7 +270,8 @@ static double watch_hands(session_t *session, double now_s)
 
 double session_tick(session_t *session, double now_s)
 {
-    bool streaming = session->transforms_interval_s > 0 && !session->wants_transforms;
+    bool streaming =
+        session->transforms_interval_s > 0 && !session->wants_transforms && !session->away;
     if (streaming && now_s >= session->transforms_due_s) {
         session->wants_transforms = true;
         session->wake(session->connection);
