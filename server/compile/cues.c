@@ -28,10 +28,16 @@ static void cue_free(cue_t *cue)
     free(cue->highlight);
 }
 
+void cues_truncate(buffer_t *cues, size_t count)
+{
+    for (size_t i = count; i < BUFFER_COUNT(cues, cue_t); i++)
+        cue_free(&BUFFER_ITEMS(cues, cue_t)[i]);
+    buffer_truncate(cues, count * sizeof(cue_t));
+}
+
 void cues_free(buffer_t *cues)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(cues, cue_t); i++)
-        cue_free(&BUFFER_ITEMS(cues, cue_t)[i]);
+    cues_truncate(cues, 0);
     buffer_free(cues);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
 } cue_t;
 
 /* `cues` is a buffer of cue_t. */
+void cues_truncate(buffer_t *cues, size_t count);
 void cues_free(buffer_t *cues);
 
 /* Cue `index` is the scene's defaults with cues 0 to `index` applied in order. A part of the clock

@@ -1,6 +1,7 @@
 #include "server/files/saved_cues.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/base/memory.h"
@@ -56,15 +57,16 @@ void saved_cues_load(show_t *show, const char *scene_path, buffer_t *paths)
     free(folder);
 }
 
-/* Puts the cue at the end of the list, which is the last thing in the file. */
+/* Puts the cue at the end of the list, which the file's last bracket closes. */
 static bool insert(const char *path, const buffer_t *old, const buffer_t *cue, buffer_t *out,
                    failure_t *err)
 {
     source_t source;
     bool parsed = source_parse(&source, path, old->data, old->size, err);
     const json_t *list = json_get(source.root, "cues");
-    bool usable = parsed && json_type(list) == JSON_ARRAY && !json_next(list) &&
-                  json_number(json_get(source.root, "version")) == 1;
+    bool versioned = json_number(json_get(source.root, "version")) == 1;
+    bool usable =
+        parsed && json_type(list) == JSON_ARRAY && json_count(source.root) == (versioned ? 2 : 1);
     if (usable) {
         /* The cleaned text has no comments or trailing commas to mistake for the last value. */
         size_t bracket = (size_t)(strrchr(source.text, ']') - source.text);
@@ -82,6 +84,18 @@ static bool insert(const char *path, const buffer_t *old, const buffer_t *cue, b
     return usable;
 }
 
+/* The file is the user's to arrange: a link to it stays a link, and it keeps its permissions. */
+static bool rewrite(const char *path, const buffer_t *text, failure_t *err)
+{
+    struct stat status;
+    char *real = stat(path, &status) == 0 ? realpath(path, NULL) : NULL;
+    bool done = file_replace(real ? real : path, text->data, text->size, true, err);
+    if (done && real)
+        chmod(real, status.st_mode & ACCESSPERMS);
+    free(real);
+    return done || fail(err, "cannot write %s: %s", path, err->message);
+}
+
 static bool append_to_file(const char *path, const buffer_t *cue, failure_t *err)
 {
     buffer_t old = {0};
@@ -90,24 +104,36 @@ static bool append_to_file(const char *path, const buffer_t *cue, failure_t *err
         buffer_append_text(&old, EMPTY_FILE);
     bool done = (old.size > 0 || file_read(path, SOURCE_MAX_BYTES, &old, err) ||
                  fail(err, "%s: %s", path, err->message)) &&
-                insert(path, &old, cue, &text, err) &&
-                (file_replace(path, text.data, text.size, true, err) ||
-                 fail(err, "cannot write %s: %s", path, err->message));
+                insert(path, &old, cue, &text, err) && rewrite(path, &text, err);
     buffer_free(&old);
     buffer_free(&text);
     return done;
 }
 
+/* Reading would skip a cue that it cannot take, with a warning. Here that is a failure. */
+static bool append_to_show(show_t *show, const buffer_t *cue, failure_t *err)
+{
+    buffer_t *warnings = &show->compiled.warnings;
+    size_t known = warnings->size;
+    char *text = path_format("{\"cues\":[%s]}", cue->data);
+    bool read = compile_saved_cues("this view", text, strlen(text), &show->compiled, err);
+    free(text);
+    if (warnings->size == known)
+        return read;
+    *err = BUFFER_ITEMS(warnings, failure_t)[known / sizeof(failure_t)];
+    buffer_truncate(warnings, known);
+    return false;
+}
+
 bool saved_cues_add(show_t *show, const buffer_t *cue, failure_t *err)
 {
+    size_t count = BUFFER_COUNT(&show->compiled.cues, cue_t);
     if (!show->cues_path)
         return fail(err, "this scene has nowhere to keep cues");
-    if (BUFFER_COUNT(&show->compiled.cues, cue_t) == CUES_MAX)
+    if (count == CUES_MAX)
         return fail(err, "a scene may have at most %d cues", CUES_MAX);
-    if (!append_to_file(show->cues_path, cue, err))
-        return false;
-    char *text = path_format("{\"cues\":[%s]}", cue->data);
-    bool added = compile_saved_cues(show->cues_path, text, strlen(text), &show->compiled, err);
-    free(text);
-    return added;
+    if (append_to_show(show, cue, err) && append_to_file(show->cues_path, cue, err))
+        return true;
+    cues_truncate(&show->compiled.cues, count);
+    return false;
 }
