@@ -9,6 +9,9 @@
 #include "server/compile/compiler.h"
 #include "server/compile/suggest.h"
 
+/* A value that was saved at a limit such as tau may have been rounded to just beyond it. */
+#define ROUNDING 1e-14
+
 enum { SAVED_DIGITS = 9 };
 
 /* In the order of their channels, from CHANNEL_THETA. The target has three. */
@@ -45,8 +48,10 @@ static bool read_value(compiler_t *compiler, const json_t *value, uint32_t index
 {
     const channel_t *channel = &compiler->out->scene->channels[index];
     bool bounded = !channel->wraps && index != CHANNEL_SIZE;
-    return read_constant(compiler, value, bounded ? channel->min : -CHANNEL_UNBOUNDED,
-                         bounded ? channel->max : CHANNEL_UNBOUNDED, &cue->values[index]);
+    double min = bounded ? channel->min : -CHANNEL_UNBOUNDED;
+    double max = bounded ? channel->max : CHANNEL_UNBOUNDED;
+    return read_constant(compiler, value, min - fabs(min) * ROUNDING, max + fabs(max) * ROUNDING,
+                         &cue->values[index]);
 }
 
 static bool read_camera(compiler_t *compiler, const json_t *camera, cue_t *cue)
