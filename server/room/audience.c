@@ -31,7 +31,7 @@ bool audience_name(session_t *session, const json_t *name, failure_t *err)
         return fail(err, "name: expected text of at most %d bytes", LECTURE_MAX_NAME - 1);
     utf8_make_printable(text);
     /* Or a student could swap it between the presenter's reading it and lending control. */
-    if (session->name[0] && strcmp(session->name, text) != 0)
+    if ((session->name[0] || session->has_asked) && strcmp(session->name, text) != 0)
         return fail(err, "name: it cannot be changed on this connection");
     memcpy(session->name, text, sizeof text);
     return true;
@@ -51,6 +51,7 @@ void audience_raise_hand(session_t *session, bool up)
             TAILQ_REMOVE(&session->room->hands, session, in_hands);
     }
     session->hand_up = up;
+    session->has_asked |= up;
     audience_changed(session->room);
 }
 

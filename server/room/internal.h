@@ -48,6 +48,7 @@ struct session {
 
     char name[LECTURE_MAX_NAME];
     bool hand_up;
+    bool has_asked; /* its hand has been up, so presenters may have seen it without a name */
     TAILQ_ENTRY(session) in_hands;
 
     buffer_t replies; /* messages for this session alone, each with its NUL */
