@@ -1,6 +1,7 @@
 // The command line of the server: what it prints, what it keeps, and how it stops.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { networkInterfaces } from "node:os";
 import { dirname } from "node:path";
@@ -217,4 +218,29 @@ test("--bind takes an IPv6 address", { skip: noIpv6 }, async (t) => {
   const { welcome } = await join(t, server, {}, { origin: new URL(server.join).origin });
   assert.equal(welcome.role, "viewer");
   assert.equal((await server.state()).viewers, 1);
+});
+
+const NAMESPACE = ["--map-root-user", "--net", "sh", "-ec"];
+const noNamespaces =
+  spawnSync("unshare", [...NAMESPACE, "ip link add a type veth peer name b"]).status !== 0 &&
+  "a network namespace cannot be made here";
+
+test("the link uses the best default route's network", { skip: noNamespaces }, async (t) => {
+  const script = `
+    add() {
+      ip link add $1 type veth peer name $1-peer
+      ip address add $2/24 dev $1
+      ip link set $1-peer up
+      ip link set $1 up
+      until ip link show $1 | grep -q 'state UP'; do sleep 0.05; done
+    }
+    add bridge0 192.0.2.2; add wire0 198.51.100.2; add wifi0 203.0.113.2
+    ip route add default dev wifi0 metric 600
+    ip route add default dev wire0 metric 100
+    exec "$0" --state "$1"`;
+  const args = [...NAMESPACE, script, program("scenecast"), scratchFolder()];
+  const { output } = launch(t, "unshare", args);
+  await until("the banner is printed", () => output.stdout.includes("Ctrl-C") || output.stderr);
+  assert.match(output.stdout, /Join: +http:\/\/198\.51\.100\.2:/, output.stderr);
+  assert.match(output.stdout, /Also at: +192\.0\.2\.2 \(bridge0\), 203\.0\.113\.2 \(wifi0\);/);
 });

@@ -70,6 +70,19 @@ export async function openSocket(t, server, options) {
       const error = unread.find(({ type }) => type === "error");
       if (error) throw new Error(`${JSON.stringify(message)} was refused: ${error.message}`);
     },
+    /** Sends a message, and returns why it was refused, or null if it was not. */
+    async refusal(message) {
+      send(message);
+      await now();
+      const index = unread.findIndex(({ type }) => type === "error");
+      return index < 0 ? null : unread.splice(index, 1)[0].message;
+    },
+    /** Waits until the latest message of a type passes the test, and returns it. */
+    latestWhere: (type, what, test) =>
+      until(what, () => {
+        const latest = messages.findLast((message) => message.type === type);
+        return latest && test(latest) && latest;
+      }),
     /** Waits until a channel's course passes the test, and returns it. */
     courseWhere: (channel, what, test) =>
       until(what, () => courses[channel] && test(courses[channel]) && courses[channel]),
