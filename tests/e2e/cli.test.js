@@ -67,7 +67,7 @@ test("the banner has the join link and its QR code, and never the key", async (t
   assert.ok(!(stdout + stderr).includes(key));
 });
 
-test("the banner's command works as printed, from any folder and beside another server", async (t) => {
+test("the banner's command works as printed, from any folder, beside another server", async (t) => {
   const cwd = scratchFolder();
   const [scene, state] = ["Zoë's $1 scene.json", "my state"];
   writeFileSync(`${cwd}/${scene}`, '{"nodes": []}');
@@ -222,7 +222,7 @@ test("--bind takes an IPv6 address", { skip: noIpv6 }, async (t) => {
 
 const NAMESPACE = ["--map-root-user", "--net", "sh", "-ec"];
 const noNamespaces =
-  spawnSync("unshare", [...NAMESPACE, "ip link add a type veth peer name b"]).status !== 0 &&
+  spawnSync("unshare", [...NAMESPACE, "ip link add one type veth peer name two"]).status !== 0 &&
   "a network namespace cannot be made here";
 
 test("the link uses the best default route's network", { skip: noNamespaces }, async (t) => {

@@ -282,7 +282,8 @@ test("the code may be typed in any case, with or without a dash", async (t) => {
   const submit = (typed) => fetch(`${origin}/?${new URLSearchParams({ code: typed })}`);
   assert.match(await (await fetch(origin)).text(), /role="alert" hidden[^]*<form/);
 
-  for (const typed of [code, code.toLowerCase(), split("-").toLowerCase(), split("–"), split(" ")]) {
+  const spellings = [code, code.toLowerCase(), split("-").toLowerCase(), split("–"), split(" ")];
+  for (const typed of spellings) {
     const { status, url } = await submit(typed);
     assert.deepEqual([status, url], [200, server.join], typed);
   }
@@ -329,7 +330,7 @@ test("a pairing code works once, and gives the key for later", async (t) => {
   assert.deepEqual([second.role, second.key], ["viewer", undefined]);
 });
 
-test("a pairing code ends when it is replaced or withdrawn, but not at a wrong guess", async (t) => {
+test("a pairing code ends when it is replaced or withdrawn, not at a wrong guess", async (t) => {
   const server = await startPaused(t);
   const presenter = await present(t, server);
   const roleWith = async (pair) => (await join(t, server, { pair })).welcome.role;
@@ -385,7 +386,7 @@ test("hands are listed oldest first, until lowered, granted or gone", async (t) 
   await hands("");
 });
 
-test("any input from a presenter takes control back, and lets go of the driver's keys", async (t) => {
+test("any input from a presenter takes control back, and frees the driver's keys", async (t) => {
   const server = await startPaused(t);
   const [presenter, student] = [await present(t, server), await join(t, server)];
   const inputs = ["key", "button", "drag", "wheel", "set", "clock", "point", "select", "show"]

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/state/lecture.h"
 #include "server/room/room.h"
 #include "tests/unit/fixture.h"
 #include "tests/unit/unit.h"
