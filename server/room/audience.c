@@ -163,9 +163,22 @@ void audience_revoke(room_t *room, double now_s)
         set_driver(room, NULL, now_s);
 }
 
+static void announce_end_of_offer(room_t *room, const session_t *except, bool used)
+{
+    for (session_t *at = LIST_FIRST(&room->timed); at; at = LIST_NEXT(at, in_timed)) {
+        if (!at->controller.presenter || at == except)
+            continue;
+        buffer_t *reply = session_begin_reply(at, "pairing");
+        json_put_bool(reply, "used", used);
+        session_send_reply(at, reply);
+    }
+}
+
 void audience_offer_pairing(session_t *session, double now_s)
 {
     room_t *room = session->room;
+    if (now_s < room->pairing_until_s) /* another screen may still show the old code */
+        announce_end_of_offer(room, session, false);
     pass_draw_key(room->pairing_token);
     room->pairing_until_s = now_s + PAIRING_S;
 
@@ -183,13 +196,7 @@ void audience_offer_pairing(session_t *session, double now_s)
 void audience_end_pairing(room_t *room, bool used)
 {
     room->pairing_until_s = 0;
-    for (session_t *at = LIST_FIRST(&room->timed); at; at = LIST_NEXT(at, in_timed)) {
-        if (!at->controller.presenter)
-            continue;
-        buffer_t *reply = session_begin_reply(at, "pairing");
-        json_put_bool(reply, "used", used);
-        session_send_reply(at, reply);
-    }
+    announce_end_of_offer(room, NULL, used);
 }
 
 bool audience_pair(room_t *room, const char *token, double now_s)

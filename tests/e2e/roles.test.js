@@ -334,7 +334,9 @@ test("a pairing code ends when it is replaced or withdrawn, not at a wrong guess
   const server = await startPaused(t);
   const presenter = await present(t, server);
   const roleWith = async (pair) => (await join(t, server, { pair })).welcome.role;
-  const [replaced, latest] = [await offerPairing(presenter), await offerPairing(presenter)];
+  const other = await present(t, server);
+  const [replaced, latest] = [await offerPairing(other), await offerPairing(presenter)];
+  await other.latestWhere("pairing", "the old code is taken down", ({ used }) => used === false);
   assert.deepEqual([await roleWith(replaced), await roleWith(latest)], ["viewer", "presenter"]);
 
   const withdrawn = await offerPairing(presenter);
