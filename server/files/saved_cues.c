@@ -27,11 +27,14 @@ static void load_file(show_t *show, const char *path, buffer_t *paths)
     buffer_free(&text);
 }
 
-void saved_cues_load(show_t *show, const char *scene_path, buffer_t *paths)
+void saved_cues_load(show_t *show, show_source_t source, buffer_t *paths)
 {
-    if (!scene_path) {
+    const char *scene_path = source.scene;
+    if (!scene_path || source.passing) {
+        /* A dropped hat.glb must not share the cues of the lesson `hat`. */
+        const char *mark = source.passing ? ".dropped" : "";
         show->cues_path =
-            show->state ? path_format("%s/%s.cues.json", show->state, show->name) : NULL;
+            show->state ? path_format("%s/%s%s.cues.json", show->state, show->name, mark) : NULL;
         if (show->cues_path)
             load_file(show, show->cues_path, NULL);
         return;

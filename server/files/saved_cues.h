@@ -5,9 +5,9 @@
 
 #include "server/files/show.h"
 
-/* `scene_path` is NULL for a scene with no folder of its own. A problem is only a warning. Every
- * path that it tried is appended to `paths`, if given. */
-void saved_cues_load(show_t *show, const char *scene_path, buffer_t *paths);
+/* The source of a built-in lesson has no `scene`. A problem is only a warning. Every path that it
+ * tried is appended to `paths`, if given. */
+void saved_cues_load(show_t *show, show_source_t source, buffer_t *paths);
 
 /* Appends a cue's JSON to the file, and the cue to the show. What the file held is kept as it was
  * typed, and one that cannot be understood is left alone. */

@@ -119,11 +119,11 @@ bool show_is_lesson(const char *scene)
            !(stat(scene, &status) == 0 && S_ISREG(status.st_mode));
 }
 
-static show_t *with_saved_cues(show_t *show, const char *state, const char *path, buffer_t *paths)
+static show_t *with_saved_cues(show_t *show, show_source_t source, buffer_t *paths)
 {
     if (show) {
-        show->state = state;
-        saved_cues_load(show, path, paths);
+        show->state = source.state;
+        saved_cues_load(show, source, paths);
     }
     return show;
 }
@@ -132,7 +132,7 @@ show_t *show_load_lesson(const embedded_t *lesson, const char *state, failure_t 
 {
     loading_t loading = begin_loading(lesson->name, NULL);
     bool loaded = compile(&loading, lesson->bytes, lesson->size, err);
-    return with_saved_cues(finish_loading(&loading, loaded), state, NULL, NULL);
+    return with_saved_cues(finish_loading(&loading, loaded), (show_source_t){.state = state}, NULL);
 }
 
 static void explain_unreadable(const char *scene, failure_t *err)
@@ -194,8 +194,7 @@ show_t *show_load(show_source_t source, buffer_t *paths, failure_t *err)
     bool is_model = model_format_of(source.scene) != FORMAT_NONE;
     bool loaded =
         is_model ? load_model(&loading, source.z_up, err) : load_scene_file(&loading, err);
-    return with_saved_cues(finish_loading(&loading, loaded), source.state,
-                           source.passing ? NULL : source.scene, paths);
+    return with_saved_cues(finish_loading(&loading, loaded), source, paths);
 }
 
 void show_publish(show_t *show)

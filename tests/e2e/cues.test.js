@@ -6,7 +6,7 @@ import { basename, dirname } from "node:path";
 import test from "node:test";
 import { launch, program, ROOT, run, scratchFolder, startServer } from "../support/programs.js";
 import { assertNear, CHANNEL, join, present } from "../support/socket.js";
-import { save } from "../support/specimens.js";
+import { postFile, save } from "../support/specimens.js";
 import { until } from "../support/wait.js";
 
 const SCENE = {
@@ -308,6 +308,14 @@ for (const lesson of ["table", "lookat"]) {
     assert.deepEqual(cueFiles(stateFolder), [`${lesson}.cues.json`]);
   });
 }
+
+test("a dropped model keeps its cues apart from a lesson of its name", async (t) => {
+  const server = await startServer(t, "hat");
+  await server.command({ type: "save", caption: "Of the lesson" });
+  await postFile(server, "model?name=hat.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  await server.command({ type: "save", caption: "Of the model" });
+  assert.deepEqual(await captions(t, server), ["Of the model"]);
+});
 
 test("where the folder cannot be written, a view is saved in the state folder", async (t) => {
   const [file, stateFolder] = [save("orbit.json", JSON.stringify(SCENE)), scratchFolder()];
