@@ -24,39 +24,44 @@ const view = (t, args, options) => run(t, "scenecast-view", args, { env: NO_DISP
 async function present(t, scene, args) {
   const [server, desktop] = await Promise.all([startServer(t, scene), startDesktop(t)]);
   await server.command({ type: "clock", time: 4, paused: true });
+  const { camera: start } = await server.state();
   const window = await desktop.openWindow(server.present, args);
   const cameraWhere = async (what, holds) =>
     (await server.stateWhere(what, ({ camera }) => holds(camera))).camera;
-  return { server, desktop, window, cameraWhere, xdotool: desktop.xdotool };
+  return { server, desktop, window, start, cameraWhere, xdotool: desktop.xdotool };
 }
 
 test("drags and the wheel move the camera", async (t) => {
-  const { window, xdotool, cameraWhere } = await present(t, "table");
+  const { window, xdotool, start, cameraWhere } = await present(t, "table");
+  const turned = ({ theta, phi }) => near(theta, start.theta + 90) && near(phi, start.phi + 9);
+  const far = 2 * start.distance;
+  const nearer = far / 1.1;
+  const raised = start.target[1] + far / 10;
 
   await window.drag(WINDOW.width / 4, WINDOW.width / 40);
-  await cameraWhere("a drag turns", ({ theta, phi }) => near(theta, 150) && near(phi, 29));
+  await cameraWhere("a drag turns", turned);
   await window.drag(0, WINDOW.width / 4, { modifier: "shift" });
-  await cameraWhere("a Shift-drag backs away", ({ distance }) => near(distance, 22));
+  await cameraWhere("a Shift-drag backs away", ({ distance }) => near(distance, far));
   await window.drag(0, WINDOW.width / 10, { modifier: "alt" });
-  await cameraWhere("an Alt-drag rises", ({ target }) => near(target[1], 4.8));
+  await cameraWhere("an Alt-drag rises", ({ target }) => near(target[1], raised));
   await xdotool("click", 4);
-  await cameraWhere("the wheel comes nearer", ({ distance }) => near(distance, 20));
+  await cameraWhere("the wheel comes nearer", ({ distance }) => near(distance, nearer));
   await xdotool("keydown", "alt", "click", 5, "keyup", "alt");
-  await cameraWhere("Alt and the wheel rise", ({ target }) => near(target[1], 6.8));
+  await cameraWhere("Alt and the wheel rise", ({ target }) => near(target[1], raised + nearer / 10));
 
   await window.drag(WINDOW.width / 10, 0, { button: 3 });
-  const panned = ({ target }) => near(Math.hypot(target[0], target[2]), 2);
-  const { theta, phi, distance } = await cameraWhere("a right-drag pans", panned);
-  assert.ok(near(theta, 150) && near(phi, 29) && near(distance, 20));
+  const panned = ({ target }) => near(Math.hypot(target[0], target[2]), nearer / 10);
+  const camera = await cameraWhere("a right-drag pans", panned);
+  assert.ok(turned(camera) && near(camera.distance, nearer));
 });
 
 test("a Shift-drag made during a stall is still a Shift-drag", async (t) => {
-  const { window, cameraWhere } = await present(t, "table");
+  const { window, start, cameraWhere } = await present(t, "table");
   window.child.kill("SIGSTOP");
   await window.drag(0, WINDOW.width / 4, { modifier: "shift" });
   window.child.kill("SIGCONT");
-  const camera = await cameraWhere("it backs away", ({ distance }) => near(distance, 22));
-  assert.equal(camera.phi, 20);
+  const doubled = ({ distance }) => near(distance, 2 * start.distance);
+  assert.equal((await cameraWhere("it backs away", doubled)).phi, start.phi);
 });
 
 test("held keys move the scene until they are released, or the focus leaves", async (t) => {
@@ -124,7 +129,7 @@ test("Escape does not quit; Ctrl+Q and closing the window do", async (t) => {
 });
 
 test("a scene's button is down while the mouse holds it", async (t) => {
-  const { server, window, xdotool } = await present(t, "turntable");
+  const { server, window, xdotool, start } = await present(t, "turntable");
   const shown = (color) => async () => findPlate(await window.capture(), color);
   const row = await until("the buttons show", async () => {
     const { width, height, data } = await window.capture();
@@ -143,7 +148,7 @@ test("a scene's button is down while the mouse holds it", async (t) => {
   await xdotool("mouseup", 1);
   await until("the figure stops", async () => (await angle()) === (await angle()));
   await until("it looks released", async () => !(await shown(PLATE.pressed)()));
-  assert.equal((await server.state()).camera.theta, 90);
+  assert.deepEqual((await server.state()).camera, start);
 });
 
 test("? shows the controls, and hides them again", async (t) => {
@@ -167,15 +172,23 @@ test("Ctrl and a digit switch the lesson", async (t) => {
   await server.stateWhere("the first scene is back", ({ scene }) => scene === "keys");
 });
 
-test("a viewer's window drives nothing, and says why", async (t) => {
+test("a viewer's window drives nothing, but looks around until its button is clicked", async (t) => {
   const [server, desktop] = await Promise.all([startServer(t, "keys"), startDesktop(t)]);
+  await server.command({ type: "clock", paused: true });
   const window = await desktop.openWindow(server.join);
+  const before = await server.state();
   const bare = await screenshot(t, server.join, WINDOW);
   await desktop.xdotool("key", "ctrl+2", "key", "Up");
-  const dragAndLook = () => window.drag(100, 0).then(window.capture);
-  await pictureWhere("a hint shows", dragAndLook, (seen) => !alike(seen, bare));
+  await window.drag(50, 0);
+  const button = await until("the way back shows", async () =>
+    findPlate(await window.capture(), PLATE.pressed),
+  );
   const { scene, camera, params } = await server.state();
-  assert.deepEqual([scene, camera.theta, params.y], ["keys", 90, 0]);
+  assert.deepEqual([scene, camera, params], [before.scene, before.camera, before.params]);
+
+  await window.pointAt((button.left + button.right) / 2, (button.top + button.bottom) / 2);
+  await desktop.xdotool("click", 1);
+  await pictureWhere("it follows again", window.capture, (seen) => alike(seen, bare));
 });
 
 test("without its server the window animates on, says so, and reconnects", async (t) => {
@@ -190,8 +203,9 @@ test("without its server the window animates on, says so, and reconnects", async
 
   const again = await startServer(t, "turntable", server);
   await pictureWhere("the warning goes", window.capture, (seen) => !warned(seen));
+  const { distance } = (await again.state()).camera;
   await window.drag(0, WINDOW.width / 4, { button: 3 });
-  await again.stateWhere("it presents again", ({ camera }) => near(camera.distance, 9.5));
+  await again.stateWhere("it presents again", ({ camera }) => !near(camera.distance, distance));
 });
 
 test("a window opened before its server waits for it", async (t) => {

@@ -29,6 +29,7 @@ test("whoever presents, in a window or a browser, moves every screen", async (t)
     "the presenting window": presentingWindow.capture,
   };
 
+  const { camera: start } = await server.state();
   let shown = await screenshot(t, server.join, WINDOW);
   async function allFollow(what, holds) {
     await server.stateWhere(what, holds);
@@ -40,13 +41,13 @@ test("whoever presents, in a window or a browser, moves every screen", async (t)
   }
 
   await presentingWindow.drag(50, 0);
-  await allFollow("the window drags", ({ camera }) => Math.round(camera.theta) === 105);
+  await allFollow("the window drags", ({ camera }) => Math.round(camera.theta - start.theta) === 45);
 
   await presentingPage.mouse.move(200, 100);
   await presentingPage.mouse.down();
   await presentingPage.mouse.move(200, 130, { steps: 3 });
   await presentingPage.mouse.up();
-  await allFollow("the page drags", ({ camera }) => Math.round(camera.phi) === 47);
+  await allFollow("the page drags", ({ camera }) => Math.round(camera.phi - start.phi) === 27);
 
   await desktop.xdotool("key", "ctrl+2");
   await allFollow("the window switches lesson", ({ scene }) => scene === "hat");

@@ -37,10 +37,10 @@ export async function screenshot(t, link, { width, height }) {
   return readPicture(path);
 }
 
-async function startDisplay(t) {
+async function startDisplay(t, { width, height }) {
   // Before launch()'s own hook: a display that is killed outright leaves its socket behind.
   t.after(() => xvfb.stop());
-  const screen = `${SCREEN.width}x${SCREEN.height}x24`;
+  const screen = `${width}x${height}x24`;
   const flags = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", screen];
   const xvfb = launch(t, "Xvfb", flags);
   await until("the display is up", () => xvfb.output.stdout.includes("\n"));
@@ -55,8 +55,8 @@ async function startDisplay(t) {
   return env;
 }
 
-export async function startDesktop(t) {
-  const env = await startDisplay(t);
+export async function startDesktop(t, screen = SCREEN) {
+  const env = await startDisplay(t, screen);
   async function tool(name, args) {
     const options = { env: { ...process.env, ...env }, encoding: "buffer", maxBuffer: Infinity };
     return (await promisify(execFile)(name, args.map(String), options)).stdout;
