@@ -7,11 +7,17 @@ static double still_to_ease(const course_t *course, double now_s)
     return course->remainder * maths_smooth((course->eased_s - now_s) / COURSE_EASE_S);
 }
 
-double course_value(const course_t *course, double now_s, double scene_time)
+/* Where it would be if its ease were over. */
+static double goal_of(const course_t *course, double now_s, double scene_time)
 {
     double drift = course->holds ? 0 : course->drift;
     return course->value + course->rate * (now_s - course->at_s) +
-           drift * (scene_time - course->anchor) + still_to_ease(course, now_s);
+           drift * (scene_time - course->anchor);
+}
+
+double course_value(const course_t *course, double now_s, double scene_time)
+{
+    return goal_of(course, now_s, scene_time) + still_to_ease(course, now_s);
 }
 
 bool state_can_glide(uint32_t channel, double from, double to)
@@ -79,8 +85,7 @@ static void change_drift(state_t *state, const scene_t *scene, uint32_t channel,
                          double now_s)
 {
     course_t old = state->courses[channel];
-    double goal =
-        course_value(&old, now_s, scene_time_at(state, now_s)) - still_to_ease(&old, now_s);
+    double goal = goal_of(&old, now_s, scene_time_at(state, now_s));
     course_t *course = state_set(state, scene, channel, goal, now_s);
     course->drift = drift;
     if (now_s < old.eased_s) {
@@ -102,7 +107,13 @@ void state_follow_rates(state_t *state, const scene_t *scene, double now_s)
 {
     double values[CHANNEL_MAX] = {0};
     double registers[SCENE_MAX_CONTROL_CODE];
-    state_run_controls(state, scene, now_s, values, registers);
+    program_t controls = scene->header->controls;
+    /* Nothing calls again when an ease ends, so a rate takes its last value from the start. */
+    double scene_time = scene_time_at(state, now_s);
+    for (uint32_t i = 0; i < scene->channel_count; i++)
+        values[i] =
+            channel_limit(&scene->channels[i], goal_of(&state->courses[i], now_s, scene_time));
+    program_run(scene->code + controls.first, controls.count, values, registers);
 
     double speed = values[CHANNEL_PAUSED] != 0 ? 0 : values[CHANNEL_SPEED];
     if (state->courses[CHANNEL_TIME].rate != speed)
