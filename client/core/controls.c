@@ -63,8 +63,10 @@ static bool press_own_key(viewer_t *viewer, const char *code, double now_s)
 bool viewer_input(viewer_t *viewer, const input_t *input, double now_s)
 {
     bool presenter = viewer->connection.presenter;
-    if (input->kind == INPUT_BLUR)
+    if (input->kind == INPUT_BLUR) {
         viewer->gesture = (gesture_t){0};
+        viewer->laser.aimed = false;
+    }
     if (!viewer->shown)
         return false;
     if (!presenter && !viewer_is_driving(viewer))
@@ -118,7 +120,7 @@ void viewer_pointer(viewer_t *viewer, const pointer_t *event, double now_s)
     for (size_t i = 0; i < count && !hesitant; i++)
         viewer_input(viewer, &inputs[i], now_s);
     if (tapped && viewer->connection.presenter && !laser->in_hand)
-        pointing_tap(viewer, event->x, event->y);
+        pointing_tap(viewer, event->x, event->y, now_s);
 }
 
 bool viewer_is_roaming(const viewer_t *viewer)

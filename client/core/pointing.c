@@ -17,6 +17,13 @@ static const geometry_t *geometry_of(const void *frame, uint32_t asset)
     return &((const frame_t *)frame)->assets[asset - 1]->geometry;
 }
 
+/* Whether the last frame is up to date, and nothing covers it. */
+static bool shows_scene(const viewer_t *viewer, double now_s)
+{
+    const stage_t *stage = viewer->shown;
+    return stage && !stage->pose_stale && !stage->lecture.blank && !viewer_card(viewer, now_s);
+}
+
 /* x and y are fractions of the picture's width. */
 static bool pick_at(const viewer_t *viewer, double x, double y, hit_t *hit)
 {
@@ -43,11 +50,11 @@ static const node_t *node_of(const scene_t *scene, uint32_t id)
     return node;
 }
 
-void pointing_tap(viewer_t *viewer, double x, double y)
+void pointing_tap(viewer_t *viewer, double x, double y, double now_s)
 {
     hit_t hit = {.id = SCENE_NONE};
     char name[SCENE_MAX_COPY_NAME] = "";
-    if (!viewer->shown)
+    if (!shows_scene(viewer, now_s))
         return;
     const scene_t *scene = viewer->shown->scene;
     pick_at(viewer, x, y, &hit);
@@ -79,15 +86,13 @@ void pointing_hear(viewer_t *viewer, const json_t *message, double now_s)
     const json_t *pointer = json_get(message, "pointer");
     spot_t spot;
     spot_read(pointer, &spot);
-    bool stated = pointer || json_is_text(json_get(message, "type"), "state");
-    bool echo = spot.on && now_s < viewer->laser.sent_s + OWN_LASER_S;
-    if (stated && !echo)
+    if (pointer || json_is_text(json_get(message, "type"), "state"))
         move_laser(viewer, &spot, now_s);
 }
 
 static void send_spot(viewer_t *viewer, const spot_t *spot)
 {
-    viewer->laser.spot = viewer->laser.previous = *spot;
+    viewer->laser.own = *spot;
     json_begin_message(&viewer->scratch, "point");
     spot_write(spot, &viewer->scratch);
     json_end_object(&viewer->scratch);
@@ -103,10 +108,11 @@ double pointing_tick(viewer_t *viewer, double now_s)
         return laser->sent_s + LASER_INTERVAL_S;
     hit_t hit = {0};
     bool on = pick_at(viewer, laser->x, laser->y, &hit);
-    if (on || laser->spot.on)
+    if (on || laser->own.on || laser->spot.on)
         send_spot(viewer, &(spot_t){on, hit.anchor, {hit.point[0], hit.point[1], hit.point[2]}});
     laser->aimed = false;
     laser->sent_s = now_s;
+    laser->own_until_s = now_s + OWN_LASER_S;
     return INFINITY;
 }
 
@@ -114,7 +120,7 @@ void viewer_set_laser(viewer_t *viewer, bool on)
 {
     viewer->laser.in_hand = on && viewer->connection.presenter;
     viewer->laser.aimed = false;
-    if (!on && viewer->laser.spot.on && viewer->connection.presenter)
+    if (!on && (viewer->laser.own.on || viewer->laser.spot.on) && viewer->connection.presenter)
         send_spot(viewer, &(spot_t){0});
 }
 
@@ -150,10 +156,12 @@ static void add_laser(viewer_t *viewer, double now_s)
     const pose_t *pose = viewer->frame.pose;
     double place[3];
     double from[3];
-    if (!laser->spot.on || !place_of(pose, laser->spot.id, laser->spot.point, place))
+    bool own = now_s < laser->own_until_s;
+    const spot_t *spot = own ? &laser->own : &laser->spot;
+    if (!spot->on || !place_of(pose, spot->id, spot->point, place))
         return;
     double left = maths_clamp(1 - (now_s - laser->moved_s) / LASER_GLIDE_S, 0, 1);
-    bool glides = place_of(pose, laser->previous.id, laser->previous.point, from);
+    bool glides = !own && place_of(pose, laser->previous.id, laser->previous.point, from);
     for (int i = 0; glides && i < 3; i++)
         place[i] += left * (from[i] - place[i]);
     add_mark(viewer, place, NULL);
@@ -163,7 +171,7 @@ const mark_t *viewer_marks(viewer_t *viewer, double now_s, size_t *count)
 {
     const stage_t *stage = viewer->shown;
     buffer_truncate(&viewer->marks, 0);
-    if (stage && !stage->pose_stale && !stage->lecture.blank && !viewer_card(viewer, now_s)) {
+    if (shows_scene(viewer, now_s)) {
         const scene_t *scene = stage->scene;
         for (const node_t *node = scene->nodes; node < scene->nodes + scene->node_count; node++) {
             for (uint32_t copy = 0; node->label && copy < node->copies &&

@@ -14,8 +14,10 @@ typedef struct {
 } toast_t;
 
 typedef struct {
-    spot_t spot, previous; /* it glides from one to the other */
+    spot_t spot, previous; /* as the server has it; it glides from one to the other */
     double moved_s;
+    spot_t own; /* the last that we sent, which for a while is newer than the server's */
+    double own_until_s;
 
     bool in_hand;
     bool aimed; /* at x and y, which is not yet sent */
@@ -79,7 +81,7 @@ void picture_set_driving(viewer_t *viewer, bool driving, double now_s);
 void controls_send_hand(viewer_t *viewer);
 
 /* x and y are fractions of the picture's width. */
-void pointing_tap(viewer_t *viewer, double x, double y);
+void pointing_tap(viewer_t *viewer, double x, double y, double now_s);
 void pointing_hear(viewer_t *viewer, const json_t *message, double now_s);
 double pointing_tick(viewer_t *viewer, double now_s);
 
