@@ -5,6 +5,7 @@
 
 #include "client/core/viewer_state.h"
 #include "common/base/json_writer.h"
+#include "common/base/utf8.h"
 #include "common/state/shortcuts.h"
 
 #define TAP_REACH 0.015 /* of the picture's width */
@@ -155,11 +156,22 @@ void controls_send_hand(viewer_t *viewer)
     connection_send(&viewer->connection, &viewer->scratch);
 }
 
+/* As many whole characters as fit. */
+static void keep_name(viewer_t *viewer, const char *name)
+{
+    size_t size = 0;
+    for (size_t width;
+         name[size] && (width = utf8_width(name + size)) > 0 && size + width < sizeof viewer->name;)
+        size += width;
+    memcpy(viewer->name, name, size);
+    viewer->name[size] = '\0';
+}
+
 void viewer_raise_hand(viewer_t *viewer, const char *name)
 {
     viewer->hand_up = name != NULL;
-    if (name && !viewer->name[0] && strlen(name) < sizeof viewer->name)
-        memcpy(viewer->name, name, strlen(name) + 1);
+    if (name && !viewer->name[0])
+        keep_name(viewer, name);
     if (viewer->connection.phase == LINK_UP)
         controls_send_hand(viewer);
 }

@@ -90,6 +90,22 @@ static void tell_watching(viewer_t *viewer)
         connection_send(&viewer->connection, &viewer->scratch);
 }
 
+/* What the lecture's last change means for this viewer. */
+static void heed(viewer_t *viewer, uint32_t old_recalls, bool was_driving, double now_s)
+{
+    const lecture_t *lecture = &viewer->shown->lecture;
+    bool driving = viewer_is_driving(viewer);
+    if (lecture->locked || lecture->recalls != old_recalls || driving)
+        viewer_follow(viewer, now_s);
+    viewer->hand_up &= !driving;
+    if (was_driving && !driving) {
+        /* The finger that is still down must not wander off on a private look around. */
+        predictor_reset(&viewer->predictor);
+        viewer->gesture = (gesture_t){0};
+        toast_show(&viewer->hint, "The presenter has taken control back.", now_s);
+    }
+}
+
 static void show_if_ready(viewer_t *viewer, double now_s)
 {
     if (!viewer->coming || !stage_prepare(viewer->coming, &viewer->library) ||
@@ -99,6 +115,8 @@ static void show_if_ready(viewer_t *viewer, double now_s)
         toast_show(&viewer->hint, "You are presenting. Press ? for the controls.", now_s);
     if (!viewer->shown || strcmp(viewer->shown->name, viewer->coming->name) != 0)
         roaming_stop(&viewer->roaming, true, now_s);
+    uint32_t recalls = viewer->shown ? viewer->shown->lecture.recalls : 0;
+    bool was_driving = viewer_is_driving(viewer);
     stage_destroy(viewer->shown);
     viewer->shown = viewer->coming;
     viewer->shown->clock = viewer->connection.clock;
@@ -109,6 +127,7 @@ static void show_if_ready(viewer_t *viewer, double now_s)
     viewer->frame.assets = viewer->shown->assets;
     memset(viewer->residuals, 0, sizeof viewer->residuals);
     predictor_reset(&viewer->predictor);
+    heed(viewer, recalls, was_driving, now_s);
     forget_other_assets(viewer);
 }
 
@@ -210,22 +229,6 @@ static void choose_stage(viewer_t *viewer, const json_t *state, double now_s)
                       viewer_server_time(viewer, now_s));
 }
 
-/* What the lecture's last change means for this viewer. */
-static void heed(viewer_t *viewer, uint32_t old_recalls, bool was_driving, double now_s)
-{
-    const lecture_t *lecture = &viewer->shown->lecture;
-    bool driving = viewer_is_driving(viewer);
-    if (lecture->locked || lecture->recalls != old_recalls || driving)
-        viewer_follow(viewer, now_s);
-    viewer->hand_up &= !driving;
-    if (was_driving && !driving) {
-        /* The finger that is still down must not wander off on a private look around. */
-        predictor_reset(&viewer->predictor);
-        viewer->gesture = (gesture_t){0};
-        toast_show(&viewer->hint, "The presenter has taken control back.", now_s);
-    }
-}
-
 static void receive_courses(viewer_t *viewer, const json_t *message, double now_s)
 {
     if (json_is_text(json_get(message, "type"), "state")) {
@@ -266,7 +269,7 @@ static void receive_welcome(viewer_t *viewer, const json_t *message)
 {
     buffer_truncate(&viewer->notice, 0);
     buffer_truncate(&viewer->lessons, 0);
-    if (viewer->name[0])
+    if (viewer->hand_up || viewer->name[0])
         controls_send_hand(viewer);
     JSON_FOR_EACH (lesson, json_get(message, "lessons")) {
         const char *name = json_string(lesson);

@@ -40,7 +40,7 @@ void viewer_fetch_failed(viewer_t *viewer, const char *asset, double now_s);
 /* Nobody can see it, so it lets go of everything and is sent nothing, until it wakes. */
 void viewer_sleep(viewer_t *viewer, double now_s);
 
-/* The device may have slept. Input is dropped until the server has been heard from. */
+/* The device may have slept. After viewer_sleep(), input is dropped until the state has come. */
 void viewer_wake(viewer_t *viewer, double now_s);
 
 /* The picture's width over its height, and whether a hall may be looking at it. */
@@ -61,7 +61,7 @@ bool viewer_has_laser(const viewer_t *viewer);
 void viewer_follow(viewer_t *viewer, double now_s);
 bool viewer_is_roaming(const viewer_t *viewer);
 
-/* NULL lowers it. The first name given stays. */
+/* NULL lowers it. The first name given stays, cut short if need be. */
 void viewer_raise_hand(viewer_t *viewer, const char *name);
 bool viewer_hand_is_up(const viewer_t *viewer);
 
