@@ -30,11 +30,16 @@ bool viewer_command(viewer_t *viewer, const char *message)
     return can_send(viewer);
 }
 
+static bool is_escape(const input_t *input)
+{
+    return input->kind == INPUT_KEY && input->down && strcmp(input->name, "Escape") == 0;
+}
+
 static bool look_around(viewer_t *viewer, const input_t *input, double now_s)
 {
     bool moves = (input->kind == INPUT_DRAG || input->kind == INPUT_WHEEL) &&
                  (input->dx != 0 || input->dy != 0);
-    if (input->kind == INPUT_KEY && input->down && strcmp(input->name, "Escape") == 0)
+    if (is_escape(input))
         viewer_follow(viewer, now_s);
     if (!moves || viewer->projected || viewer->shown->pose_stale)
         return false;
@@ -70,6 +75,10 @@ bool viewer_input(viewer_t *viewer, const input_t *input, double now_s)
     }
     if (!viewer->shown)
         return false;
+    if (viewer->help && is_escape(input)) {
+        viewer->help = false;
+        return true;
+    }
     if (!presenter && !viewer_is_driving(viewer))
         return look_around(viewer, input, now_s);
     if (!can_send(viewer) || viewer->coming ||

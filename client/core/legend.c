@@ -56,6 +56,18 @@ static void write_action(const scene_t *scene, const action_t *action, buffer_t 
     }
 }
 
+/* The second column, and the line's end. */
+static void write_effect(const scene_t *scene, const binding_t *binding, buffer_t *out)
+{
+    buffer_append_text(out, "\t");
+    buffer_append_text(out, scene_text(scene, binding->label));
+    for (uint32_t i = 0; !binding->label && i < binding->action_count; i++) {
+        buffer_append_text(out, i ? ", " : "");
+        write_action(scene, &scene->actions[binding->first_action + i], out);
+    }
+    buffer_append_text(out, "\n");
+}
+
 void legend_write_help(const scene_t *scene, buffer_t *out)
 {
     static const struct {
@@ -67,20 +79,38 @@ void legend_write_help(const scene_t *scene, buffer_t *out)
         {{.kind = INPUT_WHEEL}, "Wheel\tNearer, farther\n"},
         {{.kind = INPUT_DRAG, .chord = CHORD_SHIFT}, "Shift+Drag\tNearer, farther\n"},
         {{.kind = INPUT_DRAG, .chord = CHORD_ALT}, "Alt+Drag\tUp, down\n"},
+        {{.kind = INPUT_WHEEL, .chord = CHORD_ALT}, "Alt+Wheel\tUp, down\n"},
     };
     for (const binding_t *at = scene->bindings; at < scene->bindings + scene->binding_count; at++) {
         write_trigger(scene, at, out);
-        buffer_append_text(out, "\t");
-        buffer_append_text(out, scene_text(scene, at->label));
-        for (uint32_t i = 0; !at->label && i < at->action_count; i++) {
-            buffer_append_text(out, i ? ", " : "");
-            write_action(scene, &scene->actions[at->first_action + i], out);
-        }
-        buffer_append_text(out, "\n");
+        write_effect(scene, at, out);
     }
     for (size_t i = 0; !scene->header->eye_by_formula && i < COUNT_OF(usual); i++) {
         if (input_find_binding(scene, &usual[i].input) == SCENE_NONE)
             buffer_append_text(out, usual[i].line);
+    }
+}
+
+void legend_write_gestures(const scene_t *scene, buffer_t *out)
+{
+    static const struct {
+        uint32_t chord; /* as gesture_feed() reports it */
+        const char *name, *usual;
+    } gestures[] = {
+        {CHORD_LEFT, "Drag", "\tTurn the view\n"},
+        {CHORD_SHIFT, "Pinch", "\tNearer, farther\n"},
+        {CHORD_MIDDLE, "Two fingers", "\tPan\n"},
+    };
+    for (size_t i = 0; i < COUNT_OF(gestures); i++) {
+        uint32_t index =
+            input_find_binding(scene, &(input_t){.kind = INPUT_DRAG, .chord = gestures[i].chord});
+        if (index != SCENE_NONE) {
+            buffer_append_text(out, gestures[i].name);
+            write_effect(scene, &scene->bindings[index], out);
+        } else if (!scene->header->eye_by_formula) {
+            buffer_append_text(out, gestures[i].name);
+            buffer_append_text(out, gestures[i].usual);
+        }
     }
 }
 

@@ -8,6 +8,9 @@
 /* Appends one line for each control: what to do, a tab, and what it does. */
 void legend_write_help(const scene_t *scene, buffer_t *out);
 
+/* The same for a touch screen, where keys and buttons are widgets that speak for themselves. */
+void legend_write_gestures(const scene_t *scene, buffer_t *out);
+
 /* Appends lines for the presenter's own keys, apart from those that the scene has taken. */
 void legend_write_shortcuts(const scene_t *scene, buffer_t *out);
 

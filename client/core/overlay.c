@@ -12,9 +12,8 @@
 
 #define TOAST_S 5.0
 #define READING_S_PER_BYTE 0.04
-#define UNREMARKED_GAP_S                                                     \
-    0.3 /* a connection or a download that is this quick is not worth a word \
-         */
+/* A connection or a download that is this quick is not worth a word. */
+#define UNREMARKED_GAP_S 0.3
 
 void toast_show(toast_t *toast, const char *text, double now_s)
 {
@@ -34,21 +33,37 @@ void viewer_toggle_help(viewer_t *viewer)
     viewer->hint.until_s = 0;
 }
 
-static const char *help_text(viewer_t *viewer)
+static void write_touch_help(const viewer_t *viewer, buffer_t *out)
 {
-    buffer_t *text = &viewer->scratch;
-    buffer_truncate(text, 0);
     if (viewer->connection.presenter || viewer_is_driving(viewer))
-        legend_write_help(viewer->shown->scene, text);
+        legend_write_gestures(viewer->shown->scene, out);
     else
-        buffer_append_text(text,
+        buffer_append_text(
+            out, "Drag\tLook around by yourself\nPinch\tNearer, farther\nTwo fingers\tPan\n");
+    if (viewer->connection.presenter)
+        buffer_append_text(out, "Tap\tHighlight\n");
+}
+
+static void write_desk_help(const viewer_t *viewer, buffer_t *out)
+{
+    if (viewer->connection.presenter || viewer_is_driving(viewer))
+        legend_write_help(viewer->shown->scene, out);
+    else
+        buffer_append_text(out,
                            "Drag, wheel\tLook around by yourself\nEsc\tBack to the presenter\n");
     if (viewer->connection.presenter)
-        legend_write_shortcuts(viewer->shown->scene, text);
+        legend_write_shortcuts(viewer->shown->scene, out);
     if (viewer->connection.presenter && viewer->lesson_keys)
-        buffer_append_text(text, "Ctrl+1…9\tSwitch lesson\n");
-    buffer_append_text(text, "F11\tFull screen\n?\tClose this list");
-    return text->data;
+        buffer_append_text(out, "Ctrl+1…9\tSwitch lesson\n");
+    buffer_append_text(out, "F11\tFull screen\n");
+}
+
+static const char *help_text(viewer_t *viewer)
+{
+    buffer_truncate(&viewer->scratch, 0);
+    (viewer->touch ? write_touch_help : write_desk_help)(viewer, &viewer->scratch);
+    buffer_append_text(&viewer->scratch, "?\tClose this list");
+    return viewer->scratch.data;
 }
 
 /* "" if nothing is on its way. */
@@ -156,7 +171,7 @@ const char *viewer_text(viewer_t *viewer, slot_t slot, bool projected, double no
     case SLOT_TOP:
         if (lost)
             return now_s > viewer->lost_s + UNREMARKED_GAP_S ? "Reconnecting…" : "";
-        return viewer->shown ? driver_text(viewer) : "";
+        return viewer->shown && !viewer_card(viewer, now_s) ? driver_text(viewer) : "";
     case SLOT_CAPTION:
         return viewer->shown && !viewer->shown->lecture.blank && !viewer_card(viewer, now_s)
                    ? viewer->shown->lecture.caption
@@ -170,7 +185,8 @@ const char *viewer_text(viewer_t *viewer, slot_t slot, bool projected, double no
     case SLOT_HINT:
         return lost ? "" : hint_text(viewer, projected, now_s);
     default:
-        return viewer->help && viewer->shown ? help_text(viewer) : "";
+        return viewer->help && viewer->shown && !viewer_card(viewer, now_s) ? help_text(viewer)
+                                                                            : "";
     }
 }
 

@@ -19,6 +19,7 @@ viewer_t *viewer_create(const host_t *host, const viewer_options_t *options)
     if (options->pairing_token)
         connection_pair(&viewer->connection, options->pairing_token);
     viewer->calm = options->calm;
+    viewer->touch = options->touch;
     viewer->aspect = 1;
     return viewer;
 }
@@ -112,7 +113,11 @@ static void show_if_ready(viewer_t *viewer, double now_s)
         !viewer->connection.clock.known || viewer->connection.phase != LINK_UP)
         return;
     if (!viewer->shown && viewer->connection.presenter)
-        toast_show(&viewer->hint, "You are presenting. Press ? for the controls.", now_s);
+        toast_show(&viewer->hint,
+                   viewer->touch
+                       ? "You are presenting. Drag to turn, pinch to zoom, tap to highlight."
+                       : "You are presenting. Press ? for the controls.",
+                   now_s);
     if (!viewer->shown || strcmp(viewer->shown->name, viewer->coming->name) != 0)
         roaming_stop(&viewer->roaming, true, now_s);
     uint32_t recalls = viewer->shown ? viewer->shown->lecture.recalls : 0;

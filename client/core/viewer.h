@@ -19,6 +19,7 @@ typedef struct {
     bool lesson_keys; /* the shell switches lessons with Ctrl and a digit */
     const char *pairing_token; /* in place of a key, or NULL */
     bool calm;                 /* its owner has asked for less motion */
+    bool touch; /* it is worked with fingers, so its words leave out keys and the wheel */
 } viewer_options_t;
 
 typedef enum { VIEWER_CONNECTING, VIEWER_LIVE, VIEWER_RECONNECTING } viewer_status_t;

@@ -64,7 +64,7 @@ struct viewer {
     buffer_t notice;
     toast_t error, hint;
     double loading_s; /* since when something has been on its way */
-    bool help, lesson_keys;
+    bool help, lesson_keys, touch;
     buffer_t scratch;
 };
 
