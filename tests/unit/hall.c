@@ -6,8 +6,6 @@
 #include "common/host/gzip.h"
 #include "tests/unit/fixture.h"
 
-#define KEY "0123456789abcdef0123456789abcdef"
-
 enum { FRAME_MS = 16 };
 
 typedef enum { PACKET_OPEN, PACKET_TEXT, PACKET_PING, PACKET_CLOSE } packet_kind_t;
@@ -173,6 +171,7 @@ static void arrive_at_viewer(screen_t *screen, const packet_t *packet)
         viewer_opened(screen->viewer, screen_time(screen));
     } else if (packet->kind == PACKET_TEXT) {
         json_t *message = fixture_parse(&packet->text);
+        screen->received_count += !json_is_text(json_get(message, "type"), "pong");
         viewer_receive(screen->viewer, message, screen_time(screen));
         json_free(message);
     } else if (packet->kind == PACKET_PING) {
@@ -209,9 +208,14 @@ static void run_screen(screen_t *screen)
         viewer_frame(screen->viewer, screen_time(screen));
 }
 
+const frame_t *screen_frame(screen_t *screen)
+{
+    return viewer_frame(screen->viewer, screen_time(screen));
+}
+
 double screen_value(screen_t *screen, uint32_t channel)
 {
-    const frame_t *frame = viewer_frame(screen->viewer, screen_time(screen));
+    const frame_t *frame = screen_frame(screen);
     return frame ? frame->values[channel] : NAN;
 }
 
@@ -227,9 +231,15 @@ bool screen_input(screen_t *screen, input_t input)
     return meant;
 }
 
+void screen_touch(screen_t *screen, pointer_phase_t phase, double x, double y)
+{
+    viewer_pointer(screen->viewer, &(pointer_t){phase, 0, x, y, CHORD_LEFT}, screen_time(screen));
+    screen->due_s = viewer_tick(screen->viewer, screen_time(screen));
+}
+
 /* ---- The hall */
 
-screen_t *hall_add_screen(hall_t *hall, screen_kind_t kind, double delay_s, double jitter_s)
+screen_t *hall_add_viewer(hall_t *hall, viewer_options_t options, double delay_s, double jitter_s)
 {
     assert_true(hall->screen_count < HALL_MAX_SCREENS);
     screen_t *screen = &hall->screens[hall->screen_count++];
@@ -240,19 +250,25 @@ screen_t *hall_add_screen(hall_t *hall, screen_kind_t kind, double delay_s, doub
     STAILQ_INIT(&screen->downloads);
 
     host_t host = {screen, host_connect, host_disconnect, host_send, host_fetch, host_forget};
-    viewer_options_t options = {
-        .key = kind == SCREEN_PRESENTER ? KEY : NULL,
-        .display = kind == SCREEN_DISPLAY,
-        .seed = dice_below(&hall->dice, UINT32_MAX),
-    };
+    options.seed = dice_below(&hall->dice, UINT32_MAX);
     screen->viewer = viewer_create(&host, &options);
     return screen;
+}
+
+screen_t *hall_add_screen(hall_t *hall, screen_kind_t kind, double delay_s, double jitter_s)
+{
+    viewer_options_t options = {
+        .key = kind == SCREEN_PRESENTER ? HALL_KEY : NULL,
+        .display = kind == SCREEN_DISPLAY,
+    };
+    return hall_add_viewer(hall, options, delay_s, jitter_s);
 }
 
 void hall_start_server(hall_t *hall, show_t *show)
 {
     hall->clock_offset_s = dice_between(&hall->dice, 0, 1) - true_time(hall);
-    hall->room = room_create(show, &(pass_t){.key = KEY}, ++hall->epoch, hall_server_time(hall));
+    hall->room =
+        room_create(show, &(pass_t){.key = HALL_KEY}, ++hall->epoch, hall_server_time(hall));
     hall->due_s = -INFINITY;
 }
 

@@ -9,6 +9,8 @@
 #include "server/room/room.h"
 #include "tests/unit/unit.h"
 
+#define HALL_KEY "0123456789abcdef0123456789abcdef"
+
 enum { HALL_MAX_SCREENS = 8 };
 
 typedef enum { SCREEN_AUDIENCE, SCREEN_DISPLAY, SCREEN_PRESENTER } screen_kind_t;
@@ -22,6 +24,7 @@ typedef struct {
     bool cut_off;             /* nothing arrives, and neither end is told */
     double clock_offset_s;
     int sent_count, fetch_count;
+    int received_count; /* not counting answers to probes */
 
     hall_t *hall;
     wire_t up, down, downloads;
@@ -67,12 +70,19 @@ json_t *hall_report(hall_t *hall);
 
 screen_t *hall_add_screen(hall_t *hall, screen_kind_t kind, double delay_s, double jitter_s);
 
+/* For options that no kind of screen has. */
+screen_t *hall_add_viewer(hall_t *hall, viewer_options_t options, double delay_s, double jitter_s);
+
 /* Closes the socket, in a way that both ends notice. */
 void screen_drop(screen_t *screen);
 
 double screen_time(const screen_t *screen);
 double screen_value(screen_t *screen, uint32_t channel);
 const char *screen_text(screen_t *screen, slot_t slot);
+const frame_t *screen_frame(screen_t *screen);
 bool screen_input(screen_t *screen, input_t input);
+
+/* One finger. x and y are fractions of the picture's width. */
+void screen_touch(screen_t *screen, pointer_phase_t phase, double x, double y);
 
 #endif
