@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/base/maths.h"
 #include "common/base/memory.h"
 
 /* Shares of the window's shorter side. What a hall reads is larger than what the presenter does. */
@@ -106,6 +107,10 @@ static bool update_marks(hud_t *hud, viewer_t *viewer, double now_s)
         int x = (int)(marks[i].x * (float)hud->width) - panel->width / 2;
         int y = (int)(marks[i].y * (float)hud->height) -
                 (text ? 3 * panel->height / 2 : panel->height / 2);
+        if (text) { /* it stays whole while its node is in the picture */
+            x = (int)maths_clamp(x, 0, hud->width - panel->width);
+            y = y > 0 ? y : 0;
+        }
         changed |= x != panel->x || y != panel->y;
         panel->x = x;
         panel->y = y;
@@ -141,35 +146,44 @@ static bool update_card(hud_t *hud, viewer_t *viewer, double now_s)
 static bool update_texts(hud_t *hud, viewer_t *viewer, hud_screen_t screen, int buttons_top,
                          double now_s)
 {
-    /* Those at the top stand one under another, in this order. */
+    /* Those at the top stand one under another, in this order. The centre has what is left. */
     static const struct {
         slot_t slot;
         tone_t tone;
         bool for_hall;
-        enum { AT_TOP, AT_CENTRE, AT_FOOT } place;
+        enum { AT_TOP, AT_FOOT, AT_CENTRE } place;
     } texts[] = {
-        {SLOT_CAPTION, TONE_PLAIN, true, AT_TOP},  {SLOT_TOP, TONE_ALERT, true, AT_TOP},
-        {SLOT_NOTICE, TONE_ALERT, false, AT_TOP},  {SLOT_CENTRE, TONE_PLAIN, true, AT_CENTRE},
-        {SLOT_HELP, TONE_PLAIN, false, AT_CENTRE}, {SLOT_HINT, TONE_PLAIN, false, AT_FOOT},
+        {SLOT_CAPTION, TONE_PLAIN, true, AT_TOP},   {SLOT_TOP, TONE_ALERT, true, AT_TOP},
+        {SLOT_NOTICE, TONE_ALERT, false, AT_TOP},   {SLOT_HINT, TONE_PLAIN, false, AT_FOOT},
+        {SLOT_CENTRE, TONE_PLAIN, true, AT_CENTRE}, {SLOT_HELP, TONE_PLAIN, false, AT_CENTRE},
     };
+    bool helping = viewer_text(viewer, SLOT_HELP, screen.projected, now_s)[0];
     int gap = pixels(hud, GAP);
     int top = 2 * gap;
+    int bottom = buttons_top - gap;
     bool changed = false;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        panel_t *panel = &hud->slots[texts[i].slot];
-        bool prompting = texts[i].slot == SLOT_CENTRE && screen.prompt[0];
+        slot_t slot = texts[i].slot;
+        bool prompting = slot == SLOT_CENTRE && screen.prompt[0];
         bool for_hall = (texts[i].for_hall && !prompting) || screen.projected;
-        changed |= panel_set(
-            panel,
-            prompting ? screen.prompt : viewer_text(viewer, texts[i].slot, screen.projected, now_s),
-            style_of(hud, texts[i].tone, for_hall ? HALL_TEXT : DESK_TEXT));
+        panel_style_t style = style_of(hud, texts[i].tone, for_hall ? HALL_TEXT : DESK_TEXT);
+        const char *text =
+            prompting ? screen.prompt : viewer_text(viewer, slot, screen.projected, now_s);
+        if (slot == SLOT_HELP)
+            style.max_height = bottom - top;
+        panel_t *panel = &hud->slots[slot];
+        changed |= panel_set(panel, slot == SLOT_CAPTION && helping ? "" : text, style);
+
+        int room = panel->texture ? panel->height + gap : 0;
         panel->x = (hud->width - panel->width) / 2;
         if (texts[i].place == AT_TOP) {
             panel->y = top;
-            top += panel->texture ? panel->height + gap : 0;
+            top += room;
+        } else if (texts[i].place == AT_FOOT) {
+            panel->y = bottom - panel->height;
+            bottom -= room;
         } else {
-            panel->y = texts[i].place == AT_FOOT ? buttons_top - gap - panel->height
-                                                 : (buttons_top + gap - panel->height) / 2;
+            panel->y = (top + bottom - panel->height) / 2;
         }
     }
     return changed;

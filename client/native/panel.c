@@ -55,7 +55,6 @@ static PangoRectangle set_type(PangoLayout *layout, const char *text, int font_s
     pango_layout_set_auto_dir(layout, !strchr(text, '\t'));
     pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
     pango_layout_set_width(layout, (max_width - 2 * font_size) * PANGO_SCALE);
-    pango_layout_set_spacing(layout, font_size * PANGO_SCALE / 5);
     align_columns(layout, text, font_size * 3 / 2);
     pango_layout_set_text(layout, text, -1);
     PangoRectangle box;
@@ -119,7 +118,9 @@ static void paint(panel_t *panel)
     if (!strchr(text, '\t'))
         pango_layout_set_alignment(layout, PANGO_ALIGN_CENTER);
     PangoRectangle box = set_type(layout, text, font_size, panel->style.max_width);
-    while (box.height + font_size > panel->style.max_height && font_size > SMALLEST_FONT) {
+    bool keeps_lines = panel->style.tone == TONE_CARD; /* an address must not be broken */
+    while (font_size > SMALLEST_FONT && (box.height + font_size > panel->style.max_height ||
+                                         (keeps_lines && pango_layout_is_wrapped(layout)))) {
         font_size = font_size * 9 / 10;
         box = set_type(layout, text, font_size, panel->style.max_width);
     }

@@ -15,7 +15,7 @@ typedef enum {
     TONE_LASER
 } tone_t;
 
-/* In pixels. Text wraps, and then shrinks, to keep within the limits. */
+/* In pixels. Text wraps, and then shrinks, to keep within the limits. A card's only shrinks. */
 typedef struct {
     tone_t tone;
     int font_size, max_width, max_height;
