@@ -151,14 +151,53 @@ test("a scene's button is down while the mouse holds it", async (t) => {
   assert.deepEqual((await server.state()).camera, start);
 });
 
-test("? shows the controls, and hides them again", async (t) => {
+test("? shows the controls, and ? or Escape hides them", async (t) => {
   const { server, window, xdotool } = await present(t, "keys");
-  const bare = await screenshot(t, server.join, WINDOW);
-  await xdotool("key", "question");
-  await pictureWhere("the list shows", window.capture, (seen) => difference(seen, bare) > 0.1);
-  await xdotool("key", "question");
-  await pictureWhere("the list is gone", window.capture, (seen) => alike(seen, bare));
+  const bare = await screenshot(t, server.join, { ...WINDOW, overlay: true });
+  for (const closer of ["question", "Escape"]) {
+    await xdotool("key", "question");
+    await pictureWhere("the list shows", window.capture, (seen) => difference(seen, bare) > 0.1);
+    await xdotool("key", closer);
+    await pictureWhere("the list is gone", window.capture, (seen) => alike(seen, bare));
+  }
   assert.equal(await window.title(), "Keys held down - Scenecast");
+});
+
+test("the controls leave the connection's notice clear", async (t) => {
+  const { server, window, xdotool } = await present(t, "keys");
+  await server.stop();
+  const warned = await pictureWhere("it warns", window.capture, (seen) =>
+    findPlate(seen, PLATE.alert),
+  );
+  await xdotool("key", "question");
+  const listed = await pictureWhere("the list shows", window.capture, (seen) => !alike(seen, warned));
+  assert.deepEqual(findPlate(listed, PLATE.alert), findPlate(warned, PLATE.alert));
+});
+
+test("a clicker steps and blanks, and its F5 and Escape do nothing", async (t) => {
+  const { server, window, xdotool } = await present(t, "table", ["--fullscreen"]);
+  await xdotool("key", "Next", "Next", "F5", "Escape", "shift+F5", "Prior", "period");
+  const { cue } = await server.stateWhere("it blanks", ({ blank }) => blank);
+  assert.equal(cue, 0);
+  const black = (seen) => seen.data[0] === 0 && coverage(seen) === 0;
+  assert.equal((await pictureWhere("all is black", window.capture, black)).width, SCREEN.width);
+  await xdotool("key", "b");
+  await pictureWhere("the scene is back", window.capture, (seen) => coverage(seen) > 0.1);
+});
+
+test("a click highlights, or with the laser in hand leaves a dot", async (t) => {
+  const { server, window, xdotool } = await present(t, "table");
+  const reddish = ({ data }) =>
+    data.some((red, at) => at % 4 === 0 && red === 255 && data[at + 1] < 60 && data[at + 2] < 60);
+  await window.pointAt(WINDOW.width / 8, WINDOW.height * 0.7);
+  await xdotool("click", 1);
+  await server.stateWhere("the floor is highlighted", ({ selected }) => selected === "floor");
+  assert.ok(!reddish(await window.capture()));
+  await xdotool("key", "l", "click", 1);
+  await pictureWhere("the dot shows", window.capture, reddish);
+  await xdotool("key", "l");
+  await pictureWhere("the dot goes", window.capture, (seen) => !reddish(seen));
+  assert.equal((await server.state()).selected, "floor");
 });
 
 test("Ctrl and a digit switch the lesson", async (t) => {
@@ -177,7 +216,7 @@ test("a viewer's window drives nothing, but looks around until its button is cli
   await server.command({ type: "clock", paused: true });
   const window = await desktop.openWindow(server.join);
   const before = await server.state();
-  const bare = await screenshot(t, server.join, WINDOW);
+  const bare = await screenshot(t, server.join, { ...WINDOW, overlay: true });
   await desktop.xdotool("key", "ctrl+2", "key", "Up");
   await window.drag(50, 0);
   const button = await until("the way back shows", async () =>

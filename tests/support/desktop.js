@@ -28,10 +28,11 @@ const OPENBOX_CONFIG = `<openbox_config xmlns="http://openbox.org/3.4/rc">
     <action name="Focus"/></mousebind></context></mouse>
 </openbox_config>`;
 
-/** What `scenecast-view --screenshot` saves of the scene alone, with no display. */
-export async function screenshot(t, link, { width, height }) {
+/** What `scenecast-view --screenshot` saves with no display: by default, the scene alone. */
+export async function screenshot(t, link, { width, height, overlay = false }) {
   const path = join(scratchFolder(), "scene.png");
-  const args = [link, "--size", `${width}x${height}`, "--no-overlay", "--screenshot", path];
+  const args = [link, "--size", `${width}x${height}`, "--screenshot", path];
+  if (!overlay) args.push("--no-overlay");
   const { code, stderr } = await run(t, "scenecast-view", args, { env: NO_DISPLAY });
   if (code !== 0) throw new Error(`there is no screenshot: ${stderr}`);
   return readPicture(path);
