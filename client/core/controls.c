@@ -8,7 +8,9 @@
 #include "common/base/utf8.h"
 #include "common/state/shortcuts.h"
 
-#define TAP_REACH 0.015 /* of the picture's width */
+/* How far a tap may stray, as a share of the picture's width. */
+#define FINGER_TAP_REACH 0.015
+#define MOUSE_TAP_REACH 0.005
 #define TAP_S 0.4
 
 /* Nothing is kept for later: by then it would be stale. */
@@ -101,11 +103,12 @@ bool viewer_input(viewer_t *viewer, const input_t *input, double now_s)
 /* Returns whether the event ends a tap: one finger, down and up again in one place. */
 static bool track_tap(viewer_t *viewer, const pointer_t *event, double now_s)
 {
+    double reach = viewer->touch ? FINGER_TAP_REACH : MOUSE_TAP_REACH;
     if (event->phase == POINTER_DOWN) {
         viewer->tap = *event;
         viewer->tap_until_s =
             viewer->gesture.count == 0 && event->chord == CHORD_LEFT ? now_s + TAP_S : 0;
-    } else if (fabs(event->x - viewer->tap.x) + fabs(event->y - viewer->tap.y) > TAP_REACH) {
+    } else if (fabs(event->x - viewer->tap.x) + fabs(event->y - viewer->tap.y) > reach) {
         viewer->tap_until_s = 0;
     }
     return event->phase == POINTER_UP && viewer->gesture.count == 1 && now_s < viewer->tap_until_s;

@@ -141,14 +141,14 @@ TEST(a_highlight_dims_all_but_its_subtree_until_it_is_tapped_again)
     assert_null(memchr(pose->dimmed, true, pose->scene->id_count));
 }
 
-TEST(a_drag_a_long_press_or_a_tap_on_a_blank_screen_highlights_nothing)
+TEST(a_nudge_a_long_press_or_a_tap_on_a_blank_screen_highlights_nothing)
 {
     touch(POINTER_DOWN, (vec3){0});
     hall_run(hall, 1);
     touch(POINTER_UP, (vec3){0});
     touch(POINTER_DOWN, (vec3){0});
-    touch(POINTER_MOVE, (vec3){1, 0, 0});
-    touch(POINTER_UP, (vec3){0});
+    touch(POINTER_MOVE, (vec3){0.1F, 0, 0});
+    touch(POINTER_UP, (vec3){0.1F, 0, 0});
     command("{'type':'show','view':'blank'}");
     tap((vec3){0});
     assert_highlighted(NULL);
@@ -204,7 +204,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_tap_finds_its_node_in_both_projections_and_any_shape),
         FIXTURE_TEST(a_highlight_dims_all_but_its_subtree_until_it_is_tapped_again),
-        FIXTURE_TEST(a_drag_a_long_press_or_a_tap_on_a_blank_screen_highlights_nothing),
+        FIXTURE_TEST(a_nudge_a_long_press_or_a_tap_on_a_blank_screen_highlights_nothing),
         FIXTURE_TEST(the_laser_lands_on_the_surface_and_stays_on_a_moving_node),
         FIXTURE_TEST(a_state_that_crosses_the_laser_does_not_strand_it_on_the_wall),
         FIXTURE_TEST(a_label_follows_its_node_while_that_can_be_seen),

@@ -22,7 +22,7 @@ static int set_up(void **unused)
     hall = hall_create(fixture_show(SCENE(1)), 1);
     presenter = hall_add_screen(hall, SCREEN_PRESENTER, 0.02, 0);
     display = hall_add_screen(hall, SCREEN_DISPLAY, 0.001, 0);
-    phone = hall_add_screen(hall, SCREEN_AUDIENCE, 0.02, 0);
+    phone = hall_add_viewer(hall, (viewer_options_t){.touch = true}, 0.02, 0);
     viewer_set_screen(display->viewer, 1, true);
     hall_run(hall, 3);
     return 0;
@@ -104,8 +104,8 @@ TEST(a_look_around_is_private_and_glides_back)
 TEST(neither_a_trembling_thumb_nor_a_projector_looks_around)
 {
     screen_touch(phone, POINTER_DOWN, 0.5, 0.5);
-    screen_touch(phone, POINTER_MOVE, 0.505, 0.5);
-    screen_touch(phone, POINTER_UP, 0.505, 0.5);
+    screen_touch(phone, POINTER_MOVE, 0.51, 0.5);
+    screen_touch(phone, POINTER_UP, 0.51, 0.5);
     swipe(display);
     assert_exactly(theta_on(phone), 90);
     assert_exactly(theta_on(display), 90);
