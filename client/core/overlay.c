@@ -120,6 +120,7 @@ static const char *driver_text(viewer_t *viewer)
     if (!lecture->driver || lecture->blank)
         return "";
     buffer_truncate(&viewer->scratch, 0);
+    /* NOLINTNEXTLINE(misc-misleading-bidirectional): END_NAME closes it */
     buffer_append_text(&viewer->scratch, BEGIN_NAME);
     buffer_append_text(&viewer->scratch,
                        lecture->driver_name[0] ? lecture->driver_name : "A student");

@@ -31,12 +31,12 @@ struct viewer {
     appetite_t appetite; /* for each new scene */
     stage_t *shown;
     stage_t *coming; /* where messages go, until it is ready to be shown */
-    bool in_step;    /* the state has come on the present socket */
     double lost_s;   /* when it last fell out of step */
+    bool in_step;    /* the state has come on the present socket */
 
     bool hidden;
     bool dozing; /* from being hidden until the state has come afresh */
-    bool projected, calm;
+    bool projected, calm, touch;
     double aspect;
 
     pointer_t tap; /* where a finger came down, that may yet be a tap */
@@ -64,7 +64,7 @@ struct viewer {
     buffer_t notice;
     toast_t error, hint;
     double loading_s; /* since when something has been on its way */
-    bool help, lesson_keys, touch;
+    bool help, lesson_keys;
     buffer_t scratch;
 };
 
