@@ -146,9 +146,13 @@ TEST(a_nudge_a_long_press_or_a_tap_on_a_blank_screen_highlights_nothing)
     touch(POINTER_DOWN, (vec3){0});
     hall_run(hall, 1);
     touch(POINTER_UP, (vec3){0});
+    hall_run(hall, 0.2);
+    assert_highlighted(NULL);
     touch(POINTER_DOWN, (vec3){0});
     touch(POINTER_MOVE, (vec3){0.1F, 0, 0});
     touch(POINTER_UP, (vec3){0.1F, 0, 0});
+    hall_run(hall, 0.2);
+    assert_highlighted(NULL);
     command("{'type':'show','view':'blank'}");
     tap((vec3){0});
     assert_highlighted(NULL);
