@@ -5,9 +5,12 @@
 
 #include "client/core/viewer_state.h"
 #include "common/base/json_writer.h"
+#include "common/base/utf8.h"
 #include "common/state/shortcuts.h"
 
-#define TAP_REACH 0.015 /* of the picture's width */
+/* How far a tap may stray, as a share of the picture's width. */
+#define FINGER_TAP_REACH 0.015
+#define MOUSE_TAP_REACH 0.005
 #define TAP_S 0.4
 
 /* Nothing is kept for later: by then it would be stale. */
@@ -29,11 +32,16 @@ bool viewer_command(viewer_t *viewer, const char *message)
     return can_send(viewer);
 }
 
+static bool is_escape(const input_t *input)
+{
+    return input->kind == INPUT_KEY && input->down && strcmp(input->name, "Escape") == 0;
+}
+
 static bool look_around(viewer_t *viewer, const input_t *input, double now_s)
 {
     bool moves = (input->kind == INPUT_DRAG || input->kind == INPUT_WHEEL) &&
                  (input->dx != 0 || input->dy != 0);
-    if (input->kind == INPUT_KEY && input->down && strcmp(input->name, "Escape") == 0)
+    if (is_escape(input))
         viewer_follow(viewer, now_s);
     if (!moves || viewer->projected || viewer->shown->pose_stale)
         return false;
@@ -63,10 +71,16 @@ static bool press_own_key(viewer_t *viewer, const char *code, double now_s)
 bool viewer_input(viewer_t *viewer, const input_t *input, double now_s)
 {
     bool presenter = viewer->connection.presenter;
-    if (input->kind == INPUT_BLUR)
+    if (input->kind == INPUT_BLUR) {
         viewer->gesture = (gesture_t){0};
+        viewer->laser.aimed = false;
+    }
     if (!viewer->shown)
         return false;
+    if (viewer->help && is_escape(input)) {
+        viewer->help = false;
+        return true;
+    }
     if (!presenter && !viewer_is_driving(viewer))
         return look_around(viewer, input, now_s);
     if (!can_send(viewer) || viewer->coming ||
@@ -89,11 +103,12 @@ bool viewer_input(viewer_t *viewer, const input_t *input, double now_s)
 /* Returns whether the event ends a tap: one finger, down and up again in one place. */
 static bool track_tap(viewer_t *viewer, const pointer_t *event, double now_s)
 {
+    double reach = viewer->touch ? FINGER_TAP_REACH : MOUSE_TAP_REACH;
     if (event->phase == POINTER_DOWN) {
         viewer->tap = *event;
         viewer->tap_until_s =
             viewer->gesture.count == 0 && event->chord == CHORD_LEFT ? now_s + TAP_S : 0;
-    } else if (fabs(event->x - viewer->tap.x) + fabs(event->y - viewer->tap.y) > TAP_REACH) {
+    } else if (fabs(event->x - viewer->tap.x) + fabs(event->y - viewer->tap.y) > reach) {
         viewer->tap_until_s = 0;
     }
     return event->phase == POINTER_UP && viewer->gesture.count == 1 && now_s < viewer->tap_until_s;
@@ -118,7 +133,7 @@ void viewer_pointer(viewer_t *viewer, const pointer_t *event, double now_s)
     for (size_t i = 0; i < count && !hesitant; i++)
         viewer_input(viewer, &inputs[i], now_s);
     if (tapped && viewer->connection.presenter && !laser->in_hand)
-        pointing_tap(viewer, event->x, event->y);
+        pointing_tap(viewer, event->x, event->y, now_s);
 }
 
 bool viewer_is_roaming(const viewer_t *viewer)
@@ -153,11 +168,22 @@ void controls_send_hand(viewer_t *viewer)
     connection_send(&viewer->connection, &viewer->scratch);
 }
 
+/* As many whole characters as fit. */
+static void keep_name(viewer_t *viewer, const char *name)
+{
+    size_t size = 0;
+    for (size_t width;
+         name[size] && (width = utf8_width(name + size)) > 0 && size + width < sizeof viewer->name;)
+        size += width;
+    memcpy(viewer->name, name, size);
+    viewer->name[size] = '\0';
+}
+
 void viewer_raise_hand(viewer_t *viewer, const char *name)
 {
     viewer->hand_up = name != NULL;
-    if (name && !viewer->name[0] && strlen(name) < sizeof viewer->name)
-        memcpy(viewer->name, name, strlen(name) + 1);
+    if (name && !viewer->name[0])
+        keep_name(viewer, name);
     if (viewer->connection.phase == LINK_UP)
         controls_send_hand(viewer);
 }

@@ -19,6 +19,7 @@ typedef struct {
     bool lesson_keys; /* the shell switches lessons with Ctrl and a digit */
     const char *pairing_token; /* in place of a key, or NULL */
     bool calm;                 /* its owner has asked for less motion */
+    bool touch; /* it is worked with fingers, so its words leave out keys and the wheel */
 } viewer_options_t;
 
 typedef enum { VIEWER_CONNECTING, VIEWER_LIVE, VIEWER_RECONNECTING } viewer_status_t;
@@ -40,7 +41,7 @@ void viewer_fetch_failed(viewer_t *viewer, const char *asset, double now_s);
 /* Nobody can see it, so it lets go of everything and is sent nothing, until it wakes. */
 void viewer_sleep(viewer_t *viewer, double now_s);
 
-/* The device may have slept. Input is dropped until the server has been heard from. */
+/* The device may have slept. After viewer_sleep(), input is dropped until the state has come. */
 void viewer_wake(viewer_t *viewer, double now_s);
 
 /* The picture's width over its height, and whether a hall may be looking at it. */
@@ -61,7 +62,7 @@ bool viewer_has_laser(const viewer_t *viewer);
 void viewer_follow(viewer_t *viewer, double now_s);
 bool viewer_is_roaming(const viewer_t *viewer);
 
-/* NULL lowers it. The first name given stays. */
+/* NULL lowers it. The first name given stays, cut short if need be. */
 void viewer_raise_hand(viewer_t *viewer, const char *name);
 bool viewer_hand_is_up(const viewer_t *viewer);
 

@@ -14,8 +14,10 @@ typedef struct {
 } toast_t;
 
 typedef struct {
-    spot_t spot, previous; /* it glides from one to the other */
+    spot_t spot, previous; /* as the server has it; it glides from one to the other */
     double moved_s;
+    spot_t own; /* the last that we sent, which for a while is newer than the server's */
+    double own_until_s;
 
     bool in_hand;
     bool aimed; /* at x and y, which is not yet sent */
@@ -29,12 +31,12 @@ struct viewer {
     appetite_t appetite; /* for each new scene */
     stage_t *shown;
     stage_t *coming; /* where messages go, until it is ready to be shown */
-    bool in_step;    /* the state has come on the present socket */
     double lost_s;   /* when it last fell out of step */
+    bool in_step;    /* the state has come on the present socket */
 
     bool hidden;
     bool dozing; /* from being hidden until the state has come afresh */
-    bool projected, calm;
+    bool projected, calm, touch;
     double aspect;
 
     pointer_t tap; /* where a finger came down, that may yet be a tap */
@@ -79,7 +81,7 @@ void picture_set_driving(viewer_t *viewer, bool driving, double now_s);
 void controls_send_hand(viewer_t *viewer);
 
 /* x and y are fractions of the picture's width. */
-void pointing_tap(viewer_t *viewer, double x, double y);
+void pointing_tap(viewer_t *viewer, double x, double y, double now_s);
 void pointing_hear(viewer_t *viewer, const json_t *message, double now_s);
 double pointing_tick(viewer_t *viewer, double now_s);
 

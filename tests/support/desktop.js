@@ -28,19 +28,20 @@ const OPENBOX_CONFIG = `<openbox_config xmlns="http://openbox.org/3.4/rc">
     <action name="Focus"/></mousebind></context></mouse>
 </openbox_config>`;
 
-/** What `scenecast-view --screenshot` saves of the scene alone, with no display. */
-export async function screenshot(t, link, { width, height }) {
+/** What `scenecast-view --screenshot` saves with no display: by default, the scene alone. */
+export async function screenshot(t, link, { width, height, overlay = false }) {
   const path = join(scratchFolder(), "scene.png");
-  const args = [link, "--size", `${width}x${height}`, "--no-overlay", "--screenshot", path];
+  const args = [link, "--size", `${width}x${height}`, "--screenshot", path];
+  if (!overlay) args.push("--no-overlay");
   const { code, stderr } = await run(t, "scenecast-view", args, { env: NO_DISPLAY });
   if (code !== 0) throw new Error(`there is no screenshot: ${stderr}`);
   return readPicture(path);
 }
 
-async function startDisplay(t) {
+async function startDisplay(t, { width, height }) {
   // Before launch()'s own hook: a display that is killed outright leaves its socket behind.
   t.after(() => xvfb.stop());
-  const screen = `${SCREEN.width}x${SCREEN.height}x24`;
+  const screen = `${width}x${height}x24`;
   const flags = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", screen];
   const xvfb = launch(t, "Xvfb", flags);
   await until("the display is up", () => xvfb.output.stdout.includes("\n"));
@@ -55,8 +56,8 @@ async function startDisplay(t) {
   return env;
 }
 
-export async function startDesktop(t) {
-  const env = await startDisplay(t);
+export async function startDesktop(t, screen = SCREEN) {
+  const env = await startDisplay(t, screen);
   async function tool(name, args) {
     const options = { env: { ...process.env, ...env }, encoding: "buffer", maxBuffer: Infinity };
     return (await promisify(execFile)(name, args.map(String), options)).stdout;
