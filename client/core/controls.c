@@ -60,7 +60,8 @@ static bool press_own_key(viewer_t *viewer, const char *code, double now_s)
     bool pairing = now_s < viewer->pairing_until_s;
     if (strcmp(code, "KeyL") == 0)
         viewer_set_laser(viewer, !viewer->laser.in_hand);
-    else if (strcmp(code, "KeyP") == 0 || (pairing && strcmp(code, "Escape") == 0))
+    else if (pairing ? strcmp(code, "KeyP") == 0 || strcmp(code, "Escape") == 0
+                     : strcmp(code, "KeyP") == 0 && !viewer->projected)
         viewer_command(viewer,
                        pairing ? "{\"type\":\"pair\",\"on\":false}" : "{\"type\":\"pair\"}");
     else

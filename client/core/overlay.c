@@ -130,7 +130,8 @@ static const char *driver_text(viewer_t *viewer)
 
 const card_t *viewer_card(const viewer_t *viewer, double now_s)
 {
-    if (now_s < viewer->pairing_until_s)
+    /* Whoever scans the pairing code becomes a presenter, so the hall never sees it. */
+    if (now_s < viewer->pairing_until_s && !viewer->projected)
         return &viewer->pairing;
     return viewer->shown && viewer->shown->lecture.inviting ? &viewer->shown->invitation : NULL;
 }

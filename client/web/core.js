@@ -86,7 +86,8 @@ export async function loadCore(host) {
     /** @param {{key: string | null, pair: string | null, display: boolean, calm: boolean}} options */
     start({ key, pair, display, calm }) {
       const [seed] = crypto.getRandomValues(new Uint32Array(1));
-      wasm._web_start(passText(key), passText(pair), display, calm, seed);
+      const touch = matchMedia("(pointer: coarse)").matches;
+      wasm._web_start(passText(key), passText(pair), display, calm, touch, seed);
       tick();
     },
     /** @param {() => void} listener Called whenever anything may have changed. */

@@ -30,11 +30,16 @@ static struct {
     const mark_t *marks;
 } page;
 
-EXPORT void web_start(char *key, char *pairing_token, bool display, bool calm, uint32_t seed)
+EXPORT void web_start(char *key, char *pairing_token, bool display, bool calm, bool touch,
+                      uint32_t seed)
 {
     host_t host = {NULL, page_connect, page_disconnect, page_send, page_fetch, page_forget};
-    viewer_options_t options = {
-        .key = key, .pairing_token = pairing_token, .display = display, .calm = calm, .seed = seed};
+    viewer_options_t options = {.key = key,
+                                .pairing_token = pairing_token,
+                                .display = display,
+                                .calm = calm,
+                                .touch = touch,
+                                .seed = seed};
     page.viewer = viewer_create(&host, &options);
     page.projected = display;
     free(key);

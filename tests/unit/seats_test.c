@@ -243,6 +243,21 @@ TEST(a_driver_loses_control_cleanly_in_mid_gesture)
     assert_exactly(theta_on(phone), 90);
 }
 
+TEST(a_projected_screen_never_shows_the_pairing_code)
+{
+    viewer_set_screen(presenter->viewer, 1, true);
+    press(presenter, "KeyP");
+    hall_run(hall, 0.2);
+    viewer_set_screen(presenter->viewer, 1, false);
+    assert_null(viewer_card(presenter->viewer, screen_time(presenter)));
+
+    press(presenter, "KeyP");
+    hall_run(hall, 0.2);
+    assert_non_null(viewer_card(presenter->viewer, screen_time(presenter)));
+    viewer_set_screen(presenter->viewer, 1, true);
+    assert_null(viewer_card(presenter->viewer, screen_time(presenter)));
+}
+
 TEST(pairing_earns_a_key_once_and_for_good)
 {
     press(presenter, "KeyP");
@@ -288,6 +303,7 @@ int main(void)
         FIXTURE_TEST(a_raised_hand_survives_a_reconnection_whatever_its_name),
         FIXTURE_TEST(a_driver_is_named_on_the_wall_and_sees_their_input_at_once),
         FIXTURE_TEST(a_driver_loses_control_cleanly_in_mid_gesture),
+        FIXTURE_TEST(a_projected_screen_never_shows_the_pairing_code),
         FIXTURE_TEST(pairing_earns_a_key_once_and_for_good),
         FIXTURE_TEST(a_touch_screen_is_told_of_fingers_and_not_of_keys),
     };
