@@ -13,9 +13,10 @@ async function decodePicture(file) {
 /**
  * @param {WebGL2RenderingContext} gl
  * @param {() => import("./core.js").Core} core
+ * @param {(ended: boolean) => void} tellEnded Told whether the server has disowned this link.
  * @returns {import("./core.js").Host}
  */
-export function createHost(gl, core) {
+export function createHost(gl, core, tellEnded) {
   /** @type {WebSocket | undefined} */
   let socket;
   /** Kept so that textures can be made again after the context is lost.
@@ -27,9 +28,15 @@ export function createHost(gl, core) {
   // A dead socket may never finish closing, so it is not waited for.
   function disconnect() {
     if (!socket) return;
-    socket.onopen = socket.onmessage = socket.onclose = null;
+    socket.onopen = socket.onmessage = socket.onerror = socket.onclose = null;
     socket.close();
     socket = undefined;
+  }
+
+  // A browser does not say why a socket was refused, so the link is asked for plainly.
+  async function explainRefusal() {
+    const response = await fetch(".", { method: "HEAD", cache: "no-store" }).catch(() => null);
+    if (response && socket?.readyState !== WebSocket.OPEN) tellEnded(response.status === 404);
   }
 
   /** @param {string} asset @param {AbortSignal} signal */
@@ -54,7 +61,11 @@ export function createHost(gl, core) {
     connect() {
       disconnect();
       socket = new WebSocket(new URL("ws", location.href).href.replace("http", "ws"));
-      socket.onopen = () => core().opened();
+      socket.onopen = () => {
+        tellEnded(false);
+        core().opened();
+      };
+      socket.onerror = explainRefusal;
       socket.onmessage = (event) => core().receive(event.data);
       socket.onclose = () => core().closed();
     },

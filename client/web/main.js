@@ -130,6 +130,15 @@ function animate(core, gl) {
   startGraphics();
 }
 
+/** The core goes on trying: the link works again if the server returns to the same scene.
+ * @param {boolean} ended */
+function showEnded(ended) {
+  if (!overlaid || ended === root.classList.contains("ended")) return;
+  root.classList.toggle("ended", ended);
+  showText("ended", ended ? "This link has ended." : "");
+  byId("rejoin").hidden = !ended || projected;
+}
+
 async function start() {
   const secrets = takeSecrets();
   // A presenter's link pasted into this tab changes only the fragment, which loads nothing.
@@ -144,7 +153,7 @@ async function start() {
 or turn on its graphics acceleration.`);
   }
   /** @type {import("./core.js").Core} */
-  const core = await loadCore(createHost(gl, () => core)).catch(() => {
+  const core = await loadCore(createHost(gl, () => core, showEnded)).catch(() => {
     throw new Error("The viewer did not load. Check the network, then reload this page.");
   });
   const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -154,7 +163,8 @@ or turn on its graphics acceleration.`);
     const pairing = "qr" in core.latest("pairing");
     core.command(pairing ? { type: "pair", on: false } : { type: "show", view: "join", on: false });
   };
-  listenToInput(canvas, core);
+  byId("rejoin").onclick = () => location.assign("/");
+  listenToInput(canvas, core, projected);
   animate(core, gl);
 }
 
