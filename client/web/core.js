@@ -130,6 +130,9 @@ export async function loadCore(host) {
     input: (kind, name = "", amount = 0, chord = 0) =>
       Boolean(tell("input", kind, passText(name), amount, chord)),
 
+    /** A whole drag at once. @type {(dx: number, dy: number, chord: number) => boolean} */
+    nudge: (...drag) => Boolean(tell("nudge", ...drag)),
+
     /** @type {(phase: number, id: number, x: number, y: number, chord: number) => void} */
     pointer: (...event) => void tell("pointer", ...event),
 

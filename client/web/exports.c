@@ -138,6 +138,13 @@ EXPORT bool web_input(input_kind_t kind, char *name, double amount, uint32_t cho
     return viewer_input(page.viewer, &input, now_s);
 }
 
+/* A whole drag at once, in widths of the picture. */
+EXPORT bool web_nudge(double dx, double dy, uint32_t chord, double now_s)
+{
+    input_t input = {.kind = INPUT_DRAG, .chord = chord, .dx = dx, .dy = dy};
+    return viewer_input(page.viewer, &input, now_s);
+}
+
 EXPORT void web_pointer(pointer_phase_t phase, int id, double x, double y, uint32_t chord,
                         double now_s)
 {

@@ -1,11 +1,16 @@
 // Passes the keyboard, the mouse and fingers to the core.
 
-import { CHORD, INPUT, POINTER } from "./enums.js";
+import { CHORD, INPUT, POINTER, SLOT } from "./enums.js";
 
 /** How far one notch of a wheel scrolls, for each `deltaMode`: pixels, lines and pages. */
 const NOTCH = [100, 3, 1];
 
-/** @param {MouseEvent} event */
+/** For those with no pointer, an arrow key that the scene leaves free is a short drag.
+ * @type {Record<string, [number, number] | undefined>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const ARROW_WIDTHS = 1 / 72;
+
+/** @param {MouseEvent | KeyboardEvent} event */
 const modifiers = (event) => (event.shiftKey ? CHORD.shift : 0) | (event.altKey ? CHORD.alt : 0);
 
 /** @param {HTMLCanvasElement} canvas @param {import("./core.js").Core} core */
@@ -35,29 +40,48 @@ function listenToPointers(canvas, core) {
   canvas.addEventListener("wheel", scroll, { passive: false });
 }
 
-/** @param {import("./core.js").Core} core */
-function listenToKeys(core) {
+/** A control that has the keyboard's focus keeps the keys that work it, and a text field all but
+ * a clicker's. @param {KeyboardEvent} event */
+function isForControl({ target, code }) {
+  if (!(target instanceof Element) || target.matches("body, h1")) return false;
+  if (target.matches("dialog, dialog *")) return true;
+  if (target.matches("input:not([type])")) return !code.startsWith("Page");
+  return /^(Arrow|Space|(Numpad)?Enter|Tab|Home|End)/.test(code);
+}
+
+/** @param {import("./core.js").Core} core @param {boolean} projected */
+function listenToKeys(core, projected) {
   /** The keys that went to the scene. @type {Set<string>} */
   const held = new Set();
+  let nudging = "";
 
   function letGo() {
     held.clear();
     core.input(INPUT.blur);
   }
 
+  /** @param {KeyboardEvent} event */
+  function nudge(event) {
+    const way = ARROWS[event.code];
+    if (!way || event.altKey) return false; // with Alt, it goes back or forward a page
+    // A key of the scene's that was let go for it, as on losing the focus, still repeats.
+    if (event.repeat && event.code !== nudging) return false;
+    nudging = event.code;
+    return core.nudge(way[0] * ARROW_WIDTHS, way[1] * ARROW_WIDTHS, modifiers(event));
+  }
+
   addEventListener("keydown", (event) => {
-    // A control that has the keyboard's focus keeps the keys that work it, and a text field all.
-    const target = /** @type {Element} */ (event.target);
-    const typing = target.matches?.("dialog *, input:not([type])");
-    const working = target !== document.body && /^(Arrow|Space|Enter|Tab|Home|End)/.test(event.code);
-    const inControl = typing || working;
-    if (event.ctrlKey || event.metaKey || inControl) return;
-    if (!event.repeat && core.input(INPUT.key, event.code, 1)) held.add(event.code);
+    if (event.ctrlKey || event.metaKey) return;
     // A clicker sends F5 to start a slide show, which here would reload the page.
-    if (held.has(event.code) || (event.code === "F5" && core.isPresenter())) event.preventDefault();
-    else if (event.key === "?" && !event.repeat) core.toggleHelp();
+    if (event.code === "F5" && core.isPresenter()) event.preventDefault();
+    if (isForControl(event)) return;
+    if (event.key === "Escape" && core.text(SLOT.help, projected)) return core.toggleHelp();
+    if (!event.repeat && core.input(INPUT.key, event.code, 1)) held.add(event.code);
+    if (held.has(event.code) || nudge(event)) event.preventDefault();
+    else if (event.key === "?" && !event.repeat && !projected) core.toggleHelp();
   });
   addEventListener("keyup", (event) => {
+    if (event.code === nudging) nudging = "";
     if (held.delete(event.code)) core.input(INPUT.key, event.code, 0);
     // macOS withholds other keys' releases while Meta is down.
     if (event.key === "Meta") letGo();
@@ -81,9 +105,10 @@ function refuseDrops() {
   });
 }
 
-/** @param {HTMLCanvasElement} canvas @param {import("./core.js").Core} core */
-export function listenToInput(canvas, core) {
+/** @param {HTMLCanvasElement} canvas @param {import("./core.js").Core} core
+ * @param {boolean} projected */
+export function listenToInput(canvas, core, projected) {
   listenToPointers(canvas, core);
-  listenToKeys(core);
+  listenToKeys(core, projected);
   refuseDrops();
 }
