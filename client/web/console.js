@@ -39,9 +39,9 @@ function sceneControls(core) {
   );
   const named = buttons.map((name) => holdButton(name, press(INPUT.button, name)));
   const caps = keys.map(({ code, cap, label }) =>
-    holdButton(cap, press(INPUT.key, code), label || code),
+    holdButton(label || cap, press(INPUT.key, code), label && cap),
   );
-  return [...sliders, group("div", "buttons", named), group("div", "row keys", caps)];
+  return [...sliders, group("div", "buttons", [...named, ...caps])];
 }
 
 /** @param {Core} core @returns {Widget} */
@@ -51,9 +51,13 @@ function lessonChooser(core) {
   select.append(...lessons.map((lesson) => new Option(lesson, lesson, false, lesson === name)));
   // A dropped model is shown, but cannot be chosen again.
   if (!lessons.includes(name)) select.add(new Option(name, name, false, true));
+  select.setAttribute("aria-label", "Lesson");
+  let pointed = false;
+  select.onpointerdown = () => void (pointed = true);
+  select.onkeydown = () => void (pointed = false);
   select.onchange = () => {
     core.chooseLesson(select.selectedIndex);
-    select.blur();
+    if (pointed) select.blur(); // so that the arrow keys go back to the scene
   };
   const element = Object.assign(textElement("label", "Lesson"), { className: "lesson" });
   element.append(select);
@@ -217,8 +221,6 @@ export function createConsole(core) {
   const presenter = core.isPresenter();
   const content = presenter
     ? [
-        handOver(core),
-        people(core, true),
         script(core),
         tools(core),
         own,
@@ -228,7 +230,10 @@ export function createConsole(core) {
         preparing(core),
       ]
     : [own];
+  const heading = Object.assign(textElement("h1", "Controls"), { tabIndex: -1 });
   const panel = group("aside", "", [
+    { element: heading },
+    ...(presenter ? [group("div", "calls", [handOver(core), people(core, true)])] : []),
     group("div", "scroll stack", content),
     ...(presenter ? [stepper(core)] : []),
   ]);

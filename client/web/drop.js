@@ -49,6 +49,7 @@ export function acceptModels(key) {
 
   /** @param {string} heading @param {...Node} content */
   function say(heading, ...content) {
+    dialog.setAttribute("aria-label", heading);
     dialog.replaceChildren(textElement("h2", heading), ...content);
     if (!dialog.open) dialog.showModal();
     dialog.querySelector("button")?.focus();

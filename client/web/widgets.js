@@ -33,10 +33,15 @@ export function toggleButton(text, isOn, set) {
 }
 
 /** A button that is down for as long as a finger, the mouse or a key holds it.
- * @param {string} text @param {(down: boolean) => void} send @param {string} [label]
- * @returns {Widget} */
-export function holdButton(text, send, label) {
-  const button = plainButton(text, label);
+ * @param {string} text @param {(down: boolean) => void} send
+ * @param {string} [cap] The key that does the same. @returns {Widget} */
+export function holdButton(text, send, cap) {
+  const button = plainButton(text);
+  if (cap) {
+    const key = textElement("kbd", cap);
+    key.setAttribute("aria-hidden", "true");
+    button.prepend(key);
+  }
   let down = false;
   /** @param {boolean} pressed */
   function press(pressed) {
@@ -84,6 +89,7 @@ export function slider(label, ends, value, set) {
   element.className = "slider";
   element.append(textElement("span", label), readout, range);
   function follow() {
+    if (document.hidden) touched = false;
     const [min, max] = ends();
     const decimals = Math.min(12, Math.max(0, 2 - Math.floor(Math.log10(max - min) - 0.5)));
     const text = value().toFixed(decimals);
@@ -113,6 +119,21 @@ export function liveText(tag, className, text) {
   return { element, follow };
 }
 
+/** Replaces an element's children. If one had the keyboard's focus, it passes to the new control of
+ * the same name, or else to the top of the console.
+ * @param {HTMLElement} element @param {HTMLElement[]} children */
+function refill(element, children) {
+  /** @param {Element} control */
+  const nameOf = (control) => control.getAttribute("aria-label") ?? control.textContent;
+  const focused = element.querySelector(":focus");
+  element.replaceChildren(...children);
+  if (!focused) return;
+  const controls = [...element.querySelectorAll("button, input, select")];
+  const heir = controls.find((control) => nameOf(control) === nameOf(focused));
+  if (heir instanceof HTMLElement) heir.focus();
+  else element.closest("aside")?.querySelector("h1")?.focus();
+}
+
 /** Widgets that are made again whenever a key changes.
  * @param {string} className @param {() => unknown} key @param {() => Widget[]} make
  * @returns {Widget} */
@@ -126,7 +147,8 @@ export function remade(className, key, make) {
     if (key() !== madeFor) {
       madeFor = key();
       widgets = make();
-      element.replaceChildren(...widgets.map((widget) => widget.element));
+      const children = widgets.map((widget) => widget.element);
+      refill(element, children);
     }
     widgets.forEach((widget) => widget.follow?.());
   }
