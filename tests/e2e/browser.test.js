@@ -5,11 +5,14 @@ import { after, before, test } from "node:test";
 import {
   PHONE,
   SMALL,
+  buttonOn,
   capturePage,
+  fingersOn,
   launchChromium,
   newPage,
   openPage,
   reachState,
+  setHidden,
   showsText,
 } from "../support/browser.js";
 import { alike, coverage, difference, pictureWhere } from "../support/picture.js";
@@ -28,7 +31,7 @@ async function pausedServer(t, scene) {
   await server.command({ type: "clock", time: 4, paused: true });
   const cameraWhere = async (what, holds) =>
     (await server.stateWhere(what, ({ camera }) => holds(camera))).camera;
-  return { ...server, cameraWhere };
+  return { ...server, cameraWhere, start: (await server.state()).camera };
 }
 
 /** The presenter's page without its console, so that the canvas has the whole width. */
@@ -49,18 +52,6 @@ async function staysAtOrigin(server) {
   await server.command({ type: "set", name: "x", value: 0 });
   return (await server.state()).params.x === 0;
 }
-
-/** As a background tab is: hidden, and given no animation frames. Chromium hides no tab that is
- * being automated. */
-const hide = (page) =>
-  page.evaluate(
-    () =>
-      new Promise((resolve) => {
-        window.requestAnimationFrame = () => resolve();
-        Object.defineProperty(document, "hidden", { value: true });
-        document.dispatchEvent(new Event("visibilitychange"));
-      }),
-  );
 
 test("a cold load under another name is small, quiet, and asks no other host", async (t) => {
   const server = await pausedServer(t, "table");
@@ -110,39 +101,41 @@ test("the page is connecting until it has the scene, and retries a failed downlo
 test("the mouse moves the camera", async (t) => {
   const server = await pausedServer(t, "table");
   const page = await openCanvas(t, server);
-  const { cameraWhere } = server;
+  const { cameraWhere, start } = server;
+  const turned = ({ theta, phi }) => near(theta, start.theta + 90) && near(phi, start.phi + 9);
+  const far = 2 * start.distance;
 
   await drag(page, 100, 10);
-  await cameraWhere("a drag turns", ({ theta, phi }) => near(theta, 150) && near(phi, 29));
+  await cameraWhere("a drag turns", turned);
   await drag(page, 0, 100, { modifier: "Shift" });
-  await cameraWhere("a Shift-drag backs away", ({ distance }) => near(distance, 22));
+  await cameraWhere("a Shift-drag backs away", ({ distance }) => near(distance, far));
   await drag(page, 0, 40, { modifier: "Alt" });
-  await cameraWhere("an Alt-drag rises", ({ target }) => near(target[1], 4.8));
+  await cameraWhere("an Alt-drag rises", ({ target }) => near(target[1], start.target[1] + far / 10));
   await page.mouse.wheel(0, -100);
-  await cameraWhere("the wheel comes nearer", ({ distance }) => near(distance, 20));
+  const nearer = far / 1.1;
+  await cameraWhere("the wheel comes nearer", ({ distance }) => near(distance, nearer));
 
   await drag(page, 40, 0, { button: "right" });
-  const panned = ({ target }) => near(Math.hypot(target[0], target[2]), 2);
-  const { theta, phi, distance } = await cameraWhere("a right-drag pans", panned);
-  assert.ok(near(theta, 150) && near(phi, 29) && near(distance, 20));
+  const panned = ({ target: [x, , z] }) =>
+    near(Math.hypot(x - start.target[0], z - start.target[2]), nearer / 10);
+  const camera = await cameraWhere("a right-drag pans", panned);
+  assert.ok(turned(camera) && near(camera.distance, nearer));
 });
 
 test("a finger turns the view, and two pinch it", async (t) => {
   const server = await pausedServer(t, "keys");
   const page = await openCanvas(t, server, { ...PHONE, deviceScaleFactor: 1 });
-  const devtools = await page.context().newCDPSession(page);
+  const touch = await fingersOn(page);
   async function stroke(from, to) {
-    const fingers = (xs) => xs.map((x, id) => ({ id, x, y: 400 }));
-    const steps = { touchStart: from, touchMove: to, touchEnd: [] };
-    for (const [type, xs] of Object.entries(steps))
-      await devtools.send("Input.dispatchTouchEvent", { type, touchPoints: fingers(xs) });
+    for (const places of [from, to, []]) await touch(...places.map((x) => [x, 400]));
   }
+  const { start, cameraWhere } = server;
 
   await stroke([100], [139]);
-  await server.cameraWhere("it turns", ({ theta }) => near(theta, 126));
+  await cameraWhere("it turns", ({ theta }) => near(theta, start.theta + 36));
   await stroke([145, 245], [95, 295]);
-  const camera = await server.cameraWhere("it halves", ({ distance }) => distance < 10.5);
-  assert.ok(camera.distance > 9.5 && near(camera.theta, 126));
+  const camera = await cameraWhere("it halves", ({ distance }) => distance < 0.52 * start.distance);
+  assert.ok(camera.distance > 0.48 * start.distance && near(camera.theta, start.theta + 36));
   assert.equal(await page.evaluate(() => visualViewport.scale), 1);
 });
 
@@ -158,7 +151,7 @@ test("held keys move the scene until they are released, or the page is left", as
   await server.stateWhere("it rests at the origin", ({ params }) => !params.x && !params.y);
 
   const blur = () => page.evaluate(() => dispatchEvent(new Event("blur")));
-  for (const leave of [blur, () => hide(page)]) {
+  for (const leave of [blur, () => setHidden(page, true)]) {
     await page.keyboard.down("ArrowLeft");
     await server.stateWhere("it moves left", ({ params }) => params.x < -0.1);
     await leave();
@@ -190,14 +183,14 @@ test("the key leaves the address bar, and survives a reload", async (t) => {
   await copy.goto(page.url());
   await reachState(copy, "live");
   await copy.keyboard.press("?");
-  await showsText(copy, "#help", /^Watching/);
+  await showsText(copy, "#help", /Look around by yourself/);
 
   await copy.goto(server.present);
   await copy.waitForSelector("aside");
   assert.equal(copy.url(), server.join);
 });
 
-test("a viewer drives nothing, and is told why", async (t) => {
+test("a wrong key is refused, and its holder only looks around", async (t) => {
   const server = await pausedServer(t, "keys");
   const page = await openPage(t, browser, `${server.join}#key=wrong`, SMALL);
   // These words pass after a while, so a slow machine may need to ask again.
@@ -206,14 +199,12 @@ test("a viewer drives nothing, and is told why", async (t) => {
     await reachState(page, "live");
     return /key/.test(await page.textContent("#notice"));
   });
-  await until("it says who drives", async () => {
-    await page.keyboard.press("ArrowUp");
-    await page.mouse.wheel(0, 100);
-    await drag(page, 100, 0);
-    return /You are watching/.test(await page.textContent("#hint"));
-  });
+  await page.keyboard.press("ArrowUp");
+  await page.mouse.wheel(0, 100);
+  await drag(page, 100, 0);
+  await buttonOn(page, "Back to presenter").waitFor();
   const { camera, params } = await server.state();
-  assert.deepEqual([camera.theta, camera.distance, params.y], [90, 20, 0]);
+  assert.deepEqual([camera, params.y], [server.start, 0]);
   assert.equal(await page.locator("aside").count(), 0);
 });
 
@@ -233,8 +224,31 @@ test("without its server the page animates on, says so, and reconnects", async (
   const again = await startServer(t, "turntable", server);
   await reachState(page, "live");
   await showsText(page, "#top", "");
+  const { distance } = (await again.state()).camera;
   await drag(page, 0, 100, { button: "right" });
-  await again.stateWhere("it presents again", ({ camera }) => near(camera.distance, 9.5));
+  await again.stateWhere("it presents again", ({ camera }) => near(camera.distance, distance + 3));
+});
+
+test("a page whose link has ended says so, and offers the form for a new code", async (t) => {
+  const server = await pausedServer(t, "keys");
+  const page = await openPage(t, browser, server.join, SMALL);
+  await server.stop();
+  await showsText(page, "#top", "Reconnecting…");
+  assert.equal(await page.textContent("#ended"), "");
+
+  const other = await startServer(t, "hat", server);
+  await showsText(page, "#ended", "This link has ended.");
+  await other.stop();
+  const same = await startServer(t, "keys", server);
+  await reachState(page, "live");
+  await showsText(page, "#ended", "");
+
+  await same.stop();
+  await startServer(t, "keys", { ...server, args: ["--fresh"] });
+  await showsText(page, "#ended", "This link has ended.");
+  assert.equal(await page.isVisible("#top"), false);
+  await buttonOn(page, "Enter a new code").click();
+  await page.getByLabel("The code on the screen").waitFor();
 });
 
 test("after a dropped connection the page catches up with what it missed", async (t) => {
@@ -280,7 +294,7 @@ test("the page gives up on a silent server, and returns when it speaks", async (
 test("a hidden page notices a restart, and reconnects", async (t) => {
   const server = await startServer(t, "keys");
   const page = await openPage(t, browser, server.join, SMALL);
-  await hide(page);
+  await setHidden(page, true);
   await server.stop();
   await until("it notices", async () => (await stateOf(page)) === "reconnecting");
   const again = await startServer(t, "keys", server);

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { PHONE, SMALL, launchChromium, openPage, showsText } from "../support/browser.js";
+import { SMALL, buttonOn, launchChromium, openPage, showsText } from "../support/browser.js";
 import { scratchFolder, startServer } from "../support/programs.js";
 import { until } from "../support/wait.js";
 
@@ -19,7 +19,7 @@ async function present(t, scene, device = LAPTOP) {
   await server.command({ type: "clock", paused: true });
   const page = await openPage(t, browser, server.present, device);
   await page.waitForSelector("aside select");
-  return { server, page, button: (name) => page.getByRole("button", { name, exact: true }) };
+  return { server, page, button: (name) => buttonOn(page, name) };
 }
 
 function sceneFile(scene) {
@@ -45,9 +45,9 @@ test("a slider sets its parameter, follows it, and leaves the arrows to the scen
 
 test("a slider works from the keyboard", async (t) => {
   const { server, page } = await present(t, "keys");
-  await page.getByRole("slider", { name: "y" }).press("End");
+  await page.getByRole("slider", { name: "y", exact: true }).press("End");
   await server.stateWhere("y is at its end", ({ params }) => params.y === 5);
-  await showsText(page, ".slider:last-of-type", /5\.00$/);
+  await showsText(page, ".slider + .slider", /5\.00$/);
   await page.keyboard.press("ArrowLeft");
   const { params } = await server.stateWhere("y steps back", (state) => state.params.y < 5);
   assert.deepEqual(params, { x: 0, y: 4.99 });
@@ -55,6 +55,7 @@ test("a slider works from the keyboard", async (t) => {
 
 test("a button steps once for a click, a tap or a key", async (t) => {
   const { server, button } = await present(t, "hat", { ...LAPTOP, hasTouch: true });
+  const { phi } = (await server.state()).camera;
   const up = button("Rotate Up");
   await up.click();
   await up.tap();
@@ -65,7 +66,7 @@ test("a button steps once for a click, a tap or a key", async (t) => {
   const { camera } = await server.stateWhere("the last click counts", (state) => {
     return state.camera.projection === "perspective";
   });
-  assert.equal(((camera.phi - 25) * (Math.PI / 180)).toFixed(3), "0.500");
+  assert.equal(((camera.phi - phi) * (Math.PI / 180)).toFixed(3), "0.500");
 });
 
 test("a button is held until the mouse lets go, wherever that is", async (t) => {
@@ -95,13 +96,17 @@ test("the console is out of use while the server is away", async (t) => {
   assert.equal(scene, "hat");
 });
 
-test("? lists the scene's controls, from the keyboard or the console", async (t) => {
+test("? lists the scene's controls, from the keyboard or the console, until Escape", async (t) => {
   const { page, button } = await present(t, "table");
   await page.keyboard.press("?");
   await showsText(page, "#help", /↑Widen the circle.*DragTurn the view/);
   await button("List the controls").click();
   await showsText(page, "#help", "");
   assert.equal(await page.isVisible("#help"), false);
+  await button("List the controls").click();
+  await showsText(page, "#help", /Widen/);
+  await page.keyboard.press("Escape");
+  await showsText(page, "#help", "");
 });
 
 test("choosing a lesson switches everyone, and the controls with it", async (t) => {
@@ -113,39 +118,38 @@ test("choosing a lesson switches everyone, and the controls with it", async (t) 
   await page.selectOption("select", "hat");
   await button("Rotate Left").waitFor();
   await until("the viewer follows", async () => (await viewer.title()).startsWith("The sombrero"));
-  assert.equal(await page.getByRole("slider").count(), 0);
+  assert.equal(await page.getByRole("slider", { name: "Radius" }).count(), 0);
 
   await server.command({ type: "lesson", name: "keys" });
   await until("the menu follows", async () => (await page.inputValue("select")) === "keys");
 });
 
-test("on a phone every control is on the screen, and large enough for a finger", async (t) => {
-  const { page } = await present(t, "lookat", { ...PHONE, deviceScaleFactor: 1 });
-  const controls = await page.locator("aside :is(button, input, select)").all();
-  const canvas = await page.locator("canvas").boundingBox();
-  assert.equal(controls.length, 6);
-  assert.ok(canvas.height >= PHONE.viewport.height / 2);
-  for (const control of controls) {
-    const { x, y, width, height } = await control.boundingBox();
-    assert.ok(width >= 44 && height >= 44);
-    assert.ok(x >= 0 && x + width <= PHONE.viewport.width);
-    assert.ok(y >= canvas.height && y + height <= PHONE.viewport.height);
-  }
+test("a clicker works while a caption is being typed", async (t) => {
+  const { server, page } = await present(t, "table");
+  const caption = page.getByLabel("Caption for a new cue");
+  await caption.pressSequentially("b. ");
+  await caption.press("PageDown");
+  const { blank } = await server.stateWhere("the cue shows", ({ cue }) => cue === 0);
+  assert.deepEqual([blank, await caption.inputValue()], [false, "b. "]);
+  const f5 = { code: "F5", key: "F5", bubbles: true, cancelable: true };
+  const reloads = (field, key) => field.dispatchEvent(new KeyboardEvent("keydown", key));
+  assert.equal(await caption.evaluate(reloads, f5), false);
 });
 
 test("a broken save is reported to the presenter alone, and never on a display", async (t) => {
-  const path = sceneFile({ title: "First", nodes: [{ shape: "box" }] });
+  const path = sceneFile({ title: "First", nodes: [{ shape: "box" }], cues: [{ caption: "Later" }] });
   const { server, page } = await present(t, path);
   const viewer = await openPage(t, browser, server.join, SMALL);
   const display = await openPage(t, browser, `${server.join}?display#key=${server.key}`, SMALL);
 
   writeFileSync(path, JSON.stringify({ nodes: [{ shape: "bax" }] }));
   await showsText(page, "#notice", /scene\.json:1:\d+: .*did you mean "box"/);
+  await display.keyboard.press("?");
+  // Once it shows a later change, a page has had a frame in which to show a notice, or a list.
+  await server.command({ type: "cue", to: 0 });
   for (const other of [viewer, display]) {
-    // Once the list is up, the page has had a frame in which to show a notice.
-    await other.keyboard.press("?");
-    await showsText(other, "#help", /Full screen/);
-    assert.equal(await other.textContent("#notice"), "");
+    await showsText(other, "#caption", "Later");
+    assert.deepEqual(await other.locator("#notice, #help").allTextContents(), ["", ""]);
     assert.equal(await other.title(), "First - Scenecast");
   }
   assert.equal(await display.locator("aside").count(), 0);

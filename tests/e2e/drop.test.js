@@ -168,7 +168,7 @@ async function presentOnPage(t) {
   const page = await openPage(t, browser, gate.present, LAPTOP);
   const button = (name) => page.getByRole("button", { name });
   await button("Show a model…").waitFor();
-  const closed = () => page.locator("dialog").waitFor({ state: "hidden" });
+  const closed = () => page.locator("dialog[open]").waitFor({ state: "hidden" });
   return { server, gate, page, button, closed };
 }
 
@@ -177,7 +177,7 @@ test("the page asks before it sends what is dropped", async (t) => {
   const posts = [];
   page.on("request", (sent) => sent.method() === "POST" && posts.push(sent.url()));
   await dropOnPage(page, save("flag.glb", flag()));
-  await showsText(page, "dialog", /Show flag\.glb\?Everyone with the link will see it/);
+  await showsText(page, "dialog[open]", /Show flag\.glb\?Everyone with the link will see it/);
   await button("Cancel").click();
   await closed();
 
@@ -227,12 +227,12 @@ test("the page names what is wrong with a file, and the scene stays up", async (
     [[fileOfSize("huge.stl", OVERSIZED)], /huge\.stl is larger than the limit/],
   ]) {
     await dropOnPage(page, ...files);
-    await showsText(page, "dialog", cause);
+    await showsText(page, "dialog[open]", cause);
     await button("Close").click();
   }
   await dropOnPage(page, save("empty.glb", ""));
   await button("Show it").click();
-  await showsText(page, "dialog", /not shown.*empty\.glb: .*empty/);
+  await showsText(page, "dialog[open]", /not shown.*empty\.glb: .*empty/);
   assert.equal(await server.scene(), "table");
   assert.equal(await page.getAttribute("html", "data-state"), "live");
 });
@@ -251,7 +251,7 @@ test("a viewer's page and a display refuse a drop, which would leave the scene",
     const seen = () => drags.evaluate((list) => [...new Set(list)]);
     await until("the drag is seen", async () => (await seen()).length);
     assert.deepEqual(await seen(), ["dragover true"]);
-    assert.equal(await page.locator("dialog").count(), 0);
+    assert.equal(await page.locator("dialog[open]").count(), 0);
   }
 });
 
