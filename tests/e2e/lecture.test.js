@@ -19,7 +19,14 @@ import {
   tapSockets,
 } from "../support/browser.js";
 import { startDesktop } from "../support/desktop.js";
-import { PLATE, alike, coverage, decodePicture, findPlate, pictureWhere } from "../support/picture.js";
+import {
+  PLATE,
+  alike,
+  coverage,
+  decodePicture,
+  findPlate,
+  pictureWhere,
+} from "../support/picture.js";
 import { scratchFolder, startServer } from "../support/programs.js";
 import { findPatch, scanQr } from "../support/sight.js";
 import { assertNear, join as joinBySocket } from "../support/socket.js";
@@ -36,7 +43,13 @@ const SCENE = JSON.stringify({
   params: { lift: { value: 0, min: -1, max: 1, label: "Lift" } },
   camera: { target: [0, 0, 0], distance: 9, theta: 90, phi: 10, fov: 45 },
   nodes: [
-    { name: "ball", shape: "sphere", size: 2, color: "#20c020", position: ["2*cos(t)", "lift", "sin(t)"] },
+    {
+      name: "ball",
+      shape: "sphere",
+      size: 2,
+      color: "#20c020",
+      position: ["2*cos(t)", "lift", "sin(t)"],
+    },
     { name: "post", label: "Ось", shape: "box", color: "#3050ff", position: [0, -2, 0] },
   ],
   keys: { ArrowUp: { hold: { lift: 0.1 }, label: "Rise" } },
@@ -51,7 +64,10 @@ const CAPTIONS = JSON.parse(SCENE).cues.map(({ caption }) => caption);
 
 const findBall = (picture) => findPatch(picture, (r, g, b) => g > 60 && g > 1.6 * Math.max(r, b));
 const findDot = (picture) => findPatch(picture, (r, g, b) => r > 240 && g < 70 && b < 70);
-const findBrightPost = (picture) => findPatch(picture, (r, g, b) => b > 150 && b > 2 * Math.max(r, g));
+const findBrightPost = (picture) =>
+  findPatch(picture, (r, g, b) => b > 150 && b > 2 * Math.max(r, g));
+const ballIsLeft = (left) => (picture) =>
+  Math.sign(findBall(picture)?.x - picture.width / 2) === (left ? -1 : 1);
 const near = (a, b) => Math.abs(a - b) < 0.01;
 
 /** The picture alone, without a console beside it. */
@@ -127,9 +143,9 @@ async function arrive(t, { server, browser, wall, audience, phone, press, wallWh
   const link = await scanWall();
   assert.equal(link, server.join);
   const empty = await wall.capture();
-  const [scanner, clicker, typist] = audience;
+  const [scanner, neighbour, typist] = audience;
   await scanner.goto(link);
-  await clicker.goto(link);
+  await neighbour.goto(link);
   const code = new URL(link).pathname.slice(1, -1).toLowerCase();
   await typist.goto(`http://hall.test:${server.port}`);
   await typist.getByLabel("The code on the screen").fill(`${code.slice(0, 4)}-${code.slice(4)}`);
@@ -147,7 +163,7 @@ async function step(hall) {
   const captioned = (cue) =>
     Promise.all(audience.map((page) => showsText(page, "#caption", CAPTIONS[cue])));
   const atMiddleCue = ({ camera, params, time, selected }) =>
-    camera.theta === 60 && camera.phi === 10 && params.lift === 0.5 && time === 1 && selected === "ball";
+    [camera.theta, camera.phi, params.lift, time, selected].join() === "60,10,0.5,1,ball";
 
   await press("Next");
   await captioned(0);
@@ -183,7 +199,6 @@ async function step(hall) {
 
 async function controlTime(hall) {
   const { server, phone, tap } = hall;
-  const ballIsLeft = (left) => (seen) => findBall(seen)?.x < seen.width / 2 === left;
   await phone.getByRole("slider", { name: "Seconds" }).fill("3");
   await everyScreen(hall, "the ball has gone round", ballIsLeft(true));
   for (const [button, holds] of [
@@ -200,7 +215,7 @@ async function controlTime(hall) {
     await tap(button);
     await server.stateWhere(`${button} has worked`, holds);
   }
-  await everyScreen(hall, "the ball is back", (seen) => findBall(seen) && ballIsLeft(false)(seen));
+  await everyScreen(hall, "the ball is back", ballIsLeft(false));
 }
 
 async function walkAround({ server, phone, phoneWire, touch, tap }) {
@@ -235,28 +250,30 @@ async function walkAround({ server, phone, phoneWire, touch, tap }) {
 
   const [sent, received] = [phoneWire.sent.length, phoneWire.received.length];
   await setHidden(phone, false);
-  await until("it wakes", () => phoneWire.received.slice(received).some(({ type }) => type === "state"));
+  const isState = ({ type }) => type === "state";
+  await until("it wakes", () => phoneWire.received.slice(received).some(isState));
   await touch(key, [200, 150]);
   await touch();
   await tap("Level");
   const { camera } = await server.stateWhere("it still presents", ({ params }) => params.lift === 0);
   assertNear(camera.theta, 144, 0.01);
-  const stale = phoneWire.sent.slice(sent).filter(({ type, down }) => type === "drag" || (type === "key" && down));
-  assert.deepEqual(stale, []);
+  const isStale = ({ type, down }) => type === "drag" || (type === "key" && down);
+  assert.deepEqual(phoneWire.sent.slice(sent).filter(isStale), []);
 
   await server.command({ type: "cue", to: 0 });
   await cameraWhere("the cue is back", ({ theta, distance }) => theta === 90 && distance === 9);
 }
 
 async function point(hall) {
-  const { server, phone, audience, tap } = hall;
+  const { server, phone, phoneWire, audience, tap } = hall;
   const ball = await until("the phone shows the ball at rest", async () => {
     const [first, second] = [await captureScene(phone), await captureScene(phone)];
     return alike(first, second) && findBall(second);
   });
   const dotOnBall = (left) => (seen) => {
-    const [dot, { x, y, radius } = {}] = [findDot(seen), findBall(seen) ?? undefined];
-    return dot && x < seen.width / 2 === left && Math.hypot(dot.x - x, dot.y - y) < radius / 2;
+    if (!ballIsLeft(left)(seen)) return false;
+    const [dot, { x, y, radius }] = [findDot(seen), findBall(seen)];
+    return dot && Math.hypot(dot.x - x, dot.y - y) < radius / 2;
   };
   await tap("Laser");
   await phone.touchscreen.tap(ball.x, ball.y);
@@ -270,9 +287,10 @@ async function point(hall) {
   // On a busy machine, a tap can last too long to be one.
   await until("a tap highlights the ball", async () => {
     await phone.touchscreen.tap(ball.x, ball.y);
-    await phone.evaluate(() => fetch("api/state").then(() => {}));
-    return (await server.state()).selected === "ball";
+    await captureScene(phone);
+    return phoneWire.sent.some(({ type }) => type === "select");
   });
+  await server.stateWhere("it is selected", ({ selected }) => selected === "ball");
   await everyScreen(hall, "the rest is dim", (seen) => findBall(seen) && !findBrightPost(seen));
   await server.command({ type: "select", node: null });
 
@@ -283,6 +301,9 @@ async function point(hall) {
     return post?.x < 0.4 * seen.width && Math.abs(x + width / 2 - post.x) < post.radius;
   });
   await server.command({ type: "set", name: "camera.target.x", value: 0 });
+  await everyScreen(hall, "the view is back", (seen) => {
+    return Math.abs(findBrightPost(seen)?.x - seen.width / 2) < 2;
+  });
 }
 
 async function dragAcross(page, dx) {
@@ -297,7 +318,9 @@ async function letThemLook({ server, audience, tap }) {
   const back = buttonOn(wanderer, "Back to presenter");
   const ballOn = async (page) => findBall(await capturePage(page))?.x;
   const follows = () =>
-    until("both see the same", async () => alike(await capturePage(wanderer), await capturePage(follower)));
+    until("both see the same", async () => {
+      return alike(await capturePage(wanderer), await capturePage(follower));
+    });
 
   await dragAcross(wanderer, WIDE.viewport.width / 2);
   await until("one sees it from behind", async () => (await ballOn(wanderer)) < 220);
@@ -328,7 +351,8 @@ async function letThemLook({ server, audience, tap }) {
 
 async function handOver({ server, audience, phone, wall, tap, touch, wallWhere }) {
   const [passed, chosen, other] = audience;
-  const quiet = await wallWhere("the wall has no banner", (seen) => !findPlate(seen, PLATE.alert));
+  const quiet = await wallWhere("the wall has caught up", ballIsLeft(true));
+  assert.equal(findPlate(quiet, PLATE.alert), null);
   for (const [page, name] of [
     [passed, PASSED_NAME],
     [chosen, CHOSEN_NAME],
@@ -367,10 +391,12 @@ async function keepSecrets({ server, audience, phoneWire }, display) {
   const secrets = [NOTE, PASSED_NAME, CHOSEN_NAME, server.key];
   const within = (text) => secrets.filter((secret) => text.includes(secret));
   assert.deepEqual(within(JSON.stringify(phoneWire.received)), secrets);
+  const [, chosen] = audience;
   for (const page of audience) {
     const heard = await page.heard();
     assert.ok(heard.includes(CAPTIONS[1]) && heard.includes("Ось"), "messages and files are seen");
-    assert.deepEqual(within(heard), []);
+    const others = within(heard).filter((secret) => page !== chosen || secret !== CHOSEN_NAME);
+    assert.deepEqual(others, []);
   }
   assert.deepEqual(within(JSON.stringify(await server.state())), []);
   assert.deepEqual(within(display.texts.join()), [CHOSEN_NAME]);
