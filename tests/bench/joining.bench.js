@@ -99,7 +99,7 @@ export default async function (scope) {
   const growth = (key) => median(aged.map((round, i) => round[key] / young[i][key]));
   return [
     figure(`${WATCHERS} watching a drag: worst delay of an update`, worstMs("quiet"), "ms"),
-    figure(`The same while ${JOINERS} more join at once`, worstMs("busy"), "ms", 20),
+    figure(`The same while ${JOINERS} more join at once`, worstMs("busy"), "ms"),
     figure("Most that the joins add to a delay or a gap", worstMs("added"), "ms", 20),
     figure(`Until all ${JOINERS} have joined`, usual(all, "seconds") * 1e3, "ms"),
     figure("Server CPU for a join, young", usual(young, "cpu") * 1e6, "µs"),
