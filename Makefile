@@ -90,6 +90,9 @@ $(BUILD)/web/%.o: %.c Makefile | $(BUILD)/web/include/cglm
 	@echo "EMCC $<"
 	@$(EMCC) $(LANGUAGE) $(WARNINGS) $(WEB_OPTIMISE) -isystem $(BUILD)/web/include -MMD -MP -c -o $@ $<
 
+# The first picture waits for this, and it runs before the browser has optimised it.
+$(BUILD)/web/client/render/pattern.o: WEB_OPTIMISE := -O3
+
 # cglm alone: the rest of /usr/include is not for WebAssembly.
 $(BUILD)/web/include/cglm:
 	@mkdir -p $(@D)

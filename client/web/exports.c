@@ -70,7 +70,8 @@ EXPORT bool web_draw(int width, int height, bool forced, double now_s)
     viewer_set_screen(page.viewer, (double)width / height, page.projected);
     const frame_t *frame = page.frame = viewer_frame(page.viewer, now_s);
     uint32_t serial = frame ? frame->serial : 0;
-    bool drawing = page.renderer && (forced || serial != page.drawn_serial);
+    bool begun = frame || page.drawn_serial; /* an empty frame would only delay the first */
+    bool drawing = page.renderer && begun && (forced || serial != page.drawn_serial);
     if (drawing)
         renderer_draw(page.renderer, frame, 0, width, height);
     page.drawn_serial = serial;

@@ -10,13 +10,17 @@ async function decodePicture(file) {
   return picture && Math.max(picture.width, picture.height) <= MAX_PICTURE_SIDE ? picture : null;
 }
 
+export const openSocket = () =>
+  new WebSocket(new URL("ws", location.href).href.replace("http", "ws"));
+
 /**
  * @param {WebGL2RenderingContext} gl
+ * @param {WebSocket | null} early Opened while the core loaded, for its first connection.
  * @param {() => import("./core.js").Core} core
  * @param {(ended: boolean) => void} tellEnded Told whether the server has disowned this link.
  * @returns {import("./core.js").Host}
  */
-export function createHost(gl, core, tellEnded) {
+export function createHost(gl, early, core, tellEnded) {
   /** @type {WebSocket | undefined} */
   let socket;
   /** Kept so that textures can be made again after the context is lost.
@@ -60,11 +64,14 @@ export function createHost(gl, core, tellEnded) {
   return {
     connect() {
       disconnect();
-      socket = new WebSocket(new URL("ws", location.href).href.replace("http", "ws"));
-      socket.onopen = () => {
+      socket = early && early.readyState <= WebSocket.OPEN ? early : openSocket();
+      early = null;
+      const opened = () => {
         tellEnded(false);
         core().opened();
       };
+      if (socket.readyState === WebSocket.OPEN) queueMicrotask(opened);
+      socket.onopen = opened;
       socket.onerror = explainRefusal;
       socket.onmessage = (event) => core().receive(event.data);
       socket.onclose = () => core().closed();

@@ -2,7 +2,7 @@
 
 import { loadCore } from "./core.js";
 import { byId } from "./dom.js";
-import { createHost } from "./host.js";
+import { createHost, openSocket } from "./host.js";
 import { listenToInput } from "./input.js";
 import { showText, updateOverlay } from "./overlay.js";
 import { takeSeat } from "./seat.js";
@@ -146,6 +146,8 @@ async function start() {
   root.classList.toggle("projected", projected);
   if (!overlaid) showText("centre", "");
 
+  const socket = openSocket();
+  fitCanvas(); // first, so that the drawing buffer is made only once
   const gl = canvas.getContext("webgl2", { alpha: false, antialias: true });
   if (!gl || !window.WebAssembly) {
     const missing = gl ? "WebAssembly" : "WebGL2";
@@ -153,7 +155,7 @@ async function start() {
 or turn on its graphics acceleration.`);
   }
   /** @type {import("./core.js").Core} */
-  const core = await loadCore(createHost(gl, () => core, showEnded)).catch(() => {
+  const core = await loadCore(createHost(gl, socket, () => core, showEnded)).catch(() => {
     throw new Error("The viewer did not load. Check the network, then reload this page.");
   });
   const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -165,6 +167,7 @@ or turn on its graphics acceleration.`);
   };
   byId("rejoin").onclick = () => location.assign("/");
   listenToInput(canvas, core, projected);
+  await null; // an open socket says hello now, and is answered while the shaders compile
   animate(core, gl);
 }
 

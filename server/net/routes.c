@@ -159,6 +159,15 @@ static void add_slash(const room_t *room, const request_t *request, response_t *
     add_header(response, "Location", location);
 }
 
+/* Spares the page a round trip after its socket has named the scene. */
+static void offer_scene(const room_t *room, response_t *response)
+{
+    char link[160];
+    snprintf(link, sizeof link, "<assets/%s>; rel=preload; as=fetch; crossorigin",
+             room_scene_name(room));
+    add_header(response, "Link", link);
+}
+
 static void get(room_t *room, const request_t *request, double now_s, response_t *response)
 {
     static const char assets[] = "assets/";
@@ -169,6 +178,8 @@ static void get(room_t *room, const request_t *request, double now_s, response_t
                          : NULL;
     if (file) {
         serve_page(request, file, response);
+        if (strcmp(name, "index.html") == 0)
+            offer_scene(room, response);
     } else if (asset) {
         serve_asset(request, asset, response);
     } else if (strcmp(name, "api/state") == 0) {

@@ -122,6 +122,11 @@ asset_t *room_find_asset(const room_t *room, const char *name)
     return show_find_asset(mirror_show(room->mirror), name);
 }
 
+const char *room_scene_name(const room_t *room)
+{
+    return mirror_show(room->mirror)->scene_asset->name;
+}
+
 void room_report(room_t *room, double now_s, buffer_t *out)
 {
     report_state(room->mirror, room->viewer_count, now_s, out);

@@ -33,6 +33,9 @@ const char *room_state_folder(const room_t *room);
 /* Borrowed, or NULL. */
 asset_t *room_find_asset(const room_t *room, const char *name);
 
+/* The asset that a `state` names now. */
+const char *room_scene_name(const room_t *room);
+
 void room_report(room_t *room, double now_s, buffer_t *out);
 
 /* Runs a message from a request that carried the key. */
