@@ -29,6 +29,8 @@ function listenToPointers(canvas, core) {
   canvas.onpointerup = pass(POINTER.up);
   canvas.onpointercancel = () => core.input(INPUT.blur);
   canvas.oncontextmenu = () => false; // a right-drag pans
+  // Whatever touch-action says, Chromium takes a flick for a fling, and the next tap for its end.
+  canvas.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
 
   /** @param {WheelEvent} event */
   function scroll(event) {

@@ -4,7 +4,15 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { SMALL, buttonOn, launchChromium, openPage, showsText } from "../support/browser.js";
+import {
+  SMALL,
+  SMALL_PHONE,
+  buttonOn,
+  fingersOn,
+  launchChromium,
+  openPage,
+  showsText,
+} from "../support/browser.js";
 import { scratchFolder, startServer } from "../support/programs.js";
 import { until } from "../support/wait.js";
 
@@ -67,6 +75,16 @@ test("a button steps once for a click, a tap or a key", async (t) => {
     return state.camera.projection === "perspective";
   });
   assert.equal(((camera.phi - phi) * (Math.PI / 180)).toFixed(3), "0.500");
+});
+
+test("a tap straight after a flick on the pad counts", async (t) => {
+  const { server, page, button } = await present(t, "keys", SMALL_PHONE);
+  const touch = await fingersOn(page);
+  for (const wanted of [0, 1, 2]) {
+    for (const places of [[[100, 200]], [[100, 220]], []]) await touch(...places);
+    await button("Next").tap();
+    await server.stateWhere("the cue shows", ({ cue }) => cue === wanted);
+  }
 });
 
 test("a button is held until the mouse lets go, wherever that is", async (t) => {
