@@ -4,4 +4,3 @@ export const INPUT = { key: 0, button: 1, wheel: 3, set: 4, blur: 5 };
 export const POINTER = { down: 0, move: 1, up: 2 };
 export const CHANNEL = { time: 0, speed: 1, paused: 2 };
 export const CHORD = { shift: 4, alt: 8 };
-export const SLOT = { help: 4 };

@@ -1,6 +1,6 @@
 // Passes the keyboard, the mouse and fingers to the core.
 
-import { CHORD, INPUT, POINTER, SLOT } from "./enums.js";
+import { CHORD, INPUT, POINTER } from "./enums.js";
 
 /** How far one notch of a wheel scrolls, for each `deltaMode`: pixels, lines and pages. */
 const NOTCH = [100, 3, 1];
@@ -77,7 +77,6 @@ function listenToKeys(core, projected) {
     // A clicker sends F5 to start a slide show, which here would reload the page.
     if (event.code === "F5" && core.isPresenter()) event.preventDefault();
     if (isForControl(event)) return;
-    if (event.key === "Escape" && core.text(SLOT.help, projected)) return core.toggleHelp();
     if (!event.repeat && core.input(INPUT.key, event.code, 1)) held.add(event.code);
     if (held.has(event.code) || nudge(event)) event.preventDefault();
     else if (event.key === "?" && !event.repeat && !projected) core.toggleHelp();
