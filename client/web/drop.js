@@ -68,7 +68,8 @@ export function acceptModels(key) {
     const bar = document.createElement("progress");
     bar.max = files.reduce((sum, file) => sum + file.size, 0) || 1;
     bar.value = 0;
-    dialog.onclose = () => control.abort();
+    // The event comes late: if the dialog is open, it tells of an earlier closing.
+    dialog.onclose = () => dialog.open || control.abort();
     const row = document.createElement("p");
     row.append(bar);
     const cancel = button("Cancel", () => dialog.close());

@@ -203,13 +203,18 @@ test("a phone gets the light version, and full detail when it asks", async (t) =
   await reachDetail(page, "light");
   await showsText(page, "#detail", /^Full detail \(\d+\.\d MB\)$/);
   assert.ok(sizes.reduce((sum, size) => sum + size) < 1e6, `it fetched ${sizes} bytes`);
-  const light = await capturePage(page);
+  async function captureModel() {
+    const setOpacity = (to) => page.$eval("#lower", (row, to) => (row.style.opacity = to), to);
+    await setOpacity("0");
+    return capturePage(page).finally(() => setOpacity(""));
+  }
+  const light = await captureModel();
 
   await page.tap("#detail");
   await reachDetail(page, "full");
   assert.ok(await page.locator("#detail").isHidden());
   const full = await screenshot(t, server.join, SMALL_PHONE.viewport);
-  assert.ok(difference(await capturePage(page), full) < difference(light, full) / 4);
+  assert.ok(difference(await captureModel(), full) < difference(light, full) / 4);
   assert.ok(Math.abs(coverage(light) - coverage(full)) < 0.05, "the light one fills its outline");
 });
 
