@@ -85,6 +85,8 @@ void authority_cue(authority_t *authority, size_t index, double now_s)
     const char *highlight =
         cues_resolve(&authority->show->compiled.cues, authority->show->scene, index, goals);
     ease_to(authority, goals, now_s);
+    if (lecture->driver) /* the cue takes control back, and is now the view to restore */
+        authority_evaluate_settled(authority, now_s, authority->before_lending);
     set_cue(authority, index + 1);
     snprintf(lecture->selected, sizeof lecture->selected, "%s", highlight);
     lecture->blank = lecture->inviting = lecture->restorable = false;

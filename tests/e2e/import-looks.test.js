@@ -57,6 +57,12 @@ const FLAGS = {
     return { "a.gltf": gltf.text(), "a.webp": flagAs("webp") };
   },
   "a glTF's vertex colours": () => ({ "a.glb": new Gltf(TILES).glb() }),
+  ...Object.fromEntries(
+    ["tga", "bmp", "gif"].map((kind) => [
+      `an OBJ's .${kind} texture`,
+      () => ({ ...texturedObj(`a.${kind}`), [`a.${kind}`]: flagAs(kind, "-orient TopLeft") }),
+    ]),
+  ),
   "an OBJ's texture": () => ({ ...texturedObj("my flag.jpg "), "my flag.jpg": flagAs("jpg") }),
   "an OBJ's materials, in two files": () => {
     const paint = (i) => `newmtl m${i}\nKd ${TILES.colors[4 * i].map((c) => c / 255).join(" ")}\n`;

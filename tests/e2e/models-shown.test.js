@@ -68,14 +68,14 @@ async function drawnByBoth(t, scene, leeway = 0.005) {
 }
 
 /** A scene that looks down -z at a model, 50 pixels to the unit, lit from the right and above. */
-function faceOn(model) {
+function faceOn(model, name = "model.glb") {
   const size = SIZE.height / 50;
   const scene = {
     camera: { projection: "orthographic", size, theta: 90, phi: 0, target: [0, 0, 0] },
     light: { from: [1, 1, 1] },
-    nodes: [{ model: "model.glb" }],
+    nodes: [{ model: name }],
   };
-  return save("scene.json", JSON.stringify(scene), dirname(save("model.glb", model)));
+  return save("scene.json", JSON.stringify(scene), dirname(save(name, model)));
 }
 
 /** At a place in such a scene. */
@@ -160,6 +160,19 @@ test("emission needs no light, and metal mirrors the sky", async (t) => {
   const picture = await drawnByBoth(t, faceOn(glb(parts)));
   assert.equal(levelAt(picture, -2, -0.5), 255);
   assert.ok(levelAt(picture, 1, 0.3) > levelAt(picture, 1, -0.3) + 60);
+});
+
+test("made normals keep a sharp edge sharp, and smooth a gentle one", async (t) => {
+  /** How much the shade changes down the lit slope of a roof. */
+  async function shadingOfRoof(height) {
+    const corners = [-2, 0, 2].flatMap((x) => [-1, 1].map((y) => `v ${x} ${y} ${x ? 0 : height}`));
+    const roof = [...corners, "f 1 3 4 2", "f 3 5 6 4", ""].join("\n");
+    const server = await startServer(t, faceOn(roof, "roof.obj"));
+    const picture = await screenshot(t, server.join, SIZE);
+    return Math.abs(levelAt(picture, 0.2, 0) - levelAt(picture, 1.8, 0));
+  }
+  assert.ok((await shadingOfRoof(2)) <= 1);
+  assert.ok((await shadingOfRoof(0.4)) >= 4);
 });
 
 test("a model looks the same whatever its size and place", async (t) => {

@@ -431,6 +431,16 @@ test("a cue that takes control back arrives, whatever the driver held", async (t
   await server.stateWhere("the cue is in", ({ params }) => params.radius === 2);
 });
 
+test("once a cue has taken control back, restore returns to that cue", async (t) => {
+  const server = await startPaused(t);
+  await server.command(set("radius", 9));
+  await joinAndDrive(t, server);
+  await server.command({ type: "cue", to: 0 });
+  await server.command(set("radius", 5));
+  await server.command({ type: "restore" });
+  await server.stateWhere("the cue is back", ({ params }) => params.radius === 2);
+});
+
 test("restore brings back the view from before a run of drivers, across a reload", async (t) => {
   const server = await startPaused(t);
   await server.command(set("radius", 9));
