@@ -136,7 +136,7 @@ bool read_scene(model_t *model)
         else if (model->format == FORMAT_STL)
             stl_paint(&library.content, model->scene);
         else if (model->format == FORMAT_FBX)
-            fbx_mend(model->scene);
+            fbx_mend(job, model->scene);
         else if (model->format == FORMAT_3MF)
             threemf_paint(job, &library.xml, model->scene);
     }

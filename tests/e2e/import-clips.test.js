@@ -355,6 +355,8 @@ test("the blend shape of an FBX rests at 0, and follows its clip", async (t) => 
     ],
     clip,
   );
-  await assertBounds(t, files, { time: 1 }, grown(1.5));
-  await assertBounds(t, files, { clip: false }, BOX_BOUNDS);
+  assertNear((await survey(t, placed(files, { time: 1 }))).bounds, grown(1.5));
+  const resting = await survey(t, placed(files, { clip: false }));
+  assertNear(resting.bounds, BOX_BOUNDS);
+  assert.match(resting.warnings.join(), /resting weights of FBX blend shapes/);
 });

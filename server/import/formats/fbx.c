@@ -49,7 +49,7 @@ static void start_at_zero(const struct aiAnimation *clip)
     }
 }
 
-void fbx_mend(const struct aiScene *scene)
+void fbx_mend(job_t *job, const struct aiScene *scene)
 {
     if (scene->mRootNode)
         invert_post_rotations(scene, scene->mRootNode);
@@ -58,6 +58,8 @@ void fbx_mend(const struct aiScene *scene)
             start_at_zero(scene->mAnimations[i]);
     }
     for (unsigned i = 0; i < scene->mNumMeshes; i++) {
+        if (scene->mMeshes[i]->mNumAnimMeshes > 0)
+            job_warn(job, "the resting weights of FBX blend shapes are not read; they rest at 0");
         for (unsigned shape = 0; shape < scene->mMeshes[i]->mNumAnimMeshes; shape++)
             scene->mMeshes[i]->mAnimMeshes[shape]->mWeight = 0;
     }

@@ -28,7 +28,7 @@ dae_t dae_mend(job_t *job, buffer_t *file);
 const char *dae_node_name(const dae_t *dae, const char *id);
 
 #define FBX_HELPER "_$AssimpFbx$_" /* follows a node's name in those of its helpers */
-void fbx_mend(const struct aiScene *scene);
+void fbx_mend(job_t *job, const struct aiScene *scene);
 
 /* Finds the model's XML in a 3MF, and refuses the extensions that it cannot do without. */
 bool threemf_open(job_t *job, const buffer_t *file, buffer_t *xml);
