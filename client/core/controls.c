@@ -58,12 +58,13 @@ static bool look_around(viewer_t *viewer, const input_t *input, double now_s)
 static bool press_own_key(viewer_t *viewer, const char *code, double now_s)
 {
     bool pairing = now_s < viewer->pairing_until_s;
+    bool pair_key = strcmp(code, "KeyP") == 0;
     if (strcmp(code, "KeyL") == 0)
         viewer_set_laser(viewer, !viewer->laser.in_hand);
-    else if (pairing ? strcmp(code, "KeyP") == 0 || strcmp(code, "Escape") == 0
-                     : strcmp(code, "KeyP") == 0 && !viewer->projected)
-        viewer_command(viewer,
-                       pairing ? "{\"type\":\"pair\",\"on\":false}" : "{\"type\":\"pair\"}");
+    else if (pairing && (pair_key || strcmp(code, "Escape") == 0))
+        viewer_command(viewer, "{\"type\":\"pair\",\"on\":false}");
+    else if (pair_key && !viewer->projected)
+        viewer_command(viewer, "{\"type\":\"pair\"}");
     else
         return false;
     return true;
