@@ -16,7 +16,7 @@ import {
   tapSockets,
 } from "../support/browser.js";
 import { alike, pictureWhere } from "../support/picture.js";
-import { startServer } from "../support/programs.js";
+import { startServerAt } from "../support/programs.js";
 import { assertNear, join } from "../support/socket.js";
 import { until } from "../support/wait.js";
 
@@ -26,11 +26,7 @@ let browser;
 before(async () => (browser = await launchChromium()));
 after(() => browser.close());
 
-async function pausedServer(t, scene) {
-  const server = await startServer(t, scene);
-  await server.command({ type: "clock", time: 0, paused: true });
-  return server;
-}
+const pausedServer = (t, scene) => startServerAt(t, scene, 0);
 
 async function openConsole(t, server, device) {
   const page = await openPage(t, browser, server.present, device);

@@ -16,7 +16,7 @@ import {
   showsText,
 } from "../support/browser.js";
 import { alike, coverage, difference, pictureWhere } from "../support/picture.js";
-import { startServer } from "../support/programs.js";
+import { startServer, startServerAt } from "../support/programs.js";
 import { until } from "../support/wait.js";
 
 const near = (a, b) => Math.abs(a - b) < 0.01;
@@ -27,8 +27,7 @@ before(async () => (browser = await launchChromium()));
 after(() => browser.close());
 
 async function pausedServer(t, scene) {
-  const server = await startServer(t, scene);
-  await server.command({ type: "clock", time: 4, paused: true });
+  const server = await startServerAt(t, scene, 4);
   const cameraWhere = async (what, holds) =>
     (await server.stateWhere(what, ({ camera }) => holds(camera))).camera;
   return { ...server, cameraWhere, start: (await server.state()).camera };

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import test from "node:test";
-import { scratchFolder, startServer } from "../support/programs.js";
+import { scratchFolder, startServer, startServerAt } from "../support/programs.js";
 import { assertNear, join, openSocket, present } from "../support/socket.js";
 import { until } from "../support/wait.js";
 
@@ -25,12 +25,10 @@ const SCENE = {
   buttons: { Grow: { step: { radius: 1 } } },
 };
 
-async function startPaused(t, scene = SCENE) {
+function startPaused(t, scene = SCENE) {
   const file = `${scratchFolder()}/orbit.json`;
   writeFileSync(file, JSON.stringify(scene));
-  const server = await startServer(t, file);
-  await server.command({ type: "clock", time: 1, paused: true });
-  return server;
+  return startServerAt(t, file, 1);
 }
 
 const set = (name, value) => ({ type: "set", name, value });

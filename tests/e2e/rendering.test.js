@@ -7,7 +7,7 @@ import { after, before, test } from "node:test";
 import { capturePage, launchChromium, newPage, reachState } from "../support/browser.js";
 import { screenshot } from "../support/desktop.js";
 import { alike, coverage, difference, pictureWhere } from "../support/picture.js";
-import { ROOT, scratchFolder, startServer } from "../support/programs.js";
+import { ROOT, scratchFolder, startServerAt } from "../support/programs.js";
 
 /** Small, which is the harder case: it is at edges that drivers differ. */
 const SIZE = { width: 640, height: 360 };
@@ -18,11 +18,7 @@ let browser;
 before(async () => (browser = await launchChromium()));
 after(() => browser.close());
 
-async function pausedServer(t, scene) {
-  const server = await startServer(t, scene);
-  await server.command({ type: "clock", time: 4.25, paused: true });
-  return server;
-}
+const pausedServer = (t, scene) => startServerAt(t, scene, 4.25);
 
 /** Also gathers what the page logs, which is where WebGL reports a wrong call. */
 async function openScene(t, server) {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import test from "node:test";
-import { program, ROOT, startServer } from "../support/programs.js";
+import { program, ROOT, startServer, startServerAt } from "../support/programs.js";
 import { assertNear, CHANNEL, join, openSocket, present } from "../support/socket.js";
 import { flag, postFile, save } from "../support/specimens.js";
 import { until } from "../support/wait.js";
@@ -24,8 +24,7 @@ const SCENE = {
 };
 
 async function startPaused(t, file = save("orbit.json", JSON.stringify(SCENE))) {
-  const server = await startServer(t, file);
-  await server.command({ type: "clock", time: 1, paused: true });
+  const server = await startServerAt(t, file, 1);
   return { ...server, file };
 }
 

@@ -74,3 +74,10 @@ export async function startServer(t, scene, options = {}) {
       }),
   };
 }
+
+/** A server whose clock stands at `time`. */
+export async function startServerAt(t, scene, time) {
+  const server = await startServer(t, scene);
+  await server.command({ type: "clock", time, paused: true });
+  return server;
+}
