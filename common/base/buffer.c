@@ -55,6 +55,11 @@ void buffer_append_text(buffer_t *buffer, const char *text)
     buffer_append(buffer, text, strlen(text));
 }
 
+bool buffer_equals(const buffer_t *a, const buffer_t *b)
+{
+    return a->size == b->size && memcmp(buffer_text(a), buffer_text(b), a->size) == 0;
+}
+
 const char *buffer_text(const buffer_t *buffer)
 {
     return buffer->data ? buffer->data : "";

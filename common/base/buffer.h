@@ -2,6 +2,7 @@
 #ifndef COMMON_BASE_BUFFER_H
 #define COMMON_BASE_BUFFER_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* All zeroes is empty. Once allocated, a NUL follows the contents. */
@@ -34,6 +35,8 @@ void buffer_append_text(buffer_t *buffer, const char *text);
  * whole number if that has more. This is several times faster than printf, which it also keeps out
  * of the browser's download. */
 void buffer_append_number(buffer_t *buffer, double value, int digits);
+
+bool buffer_equals(const buffer_t *a, const buffer_t *b);
 
 /* The contents as a C string. */
 const char *buffer_text(const buffer_t *buffer);

@@ -49,7 +49,7 @@ static void choose_depth_range(camera_t *camera, const scene_header_t *header)
 {
     double reach = 8 * (camera->distance + header->radius);
     /* Without perspective nothing is too near, so the view may begin behind the eye. */
-    double near = camera->orthographic ? -reach : camera->distance / 50;
+    double near = camera->orthographic > 0 ? -reach : camera->distance / 50;
     camera->near = header->near > 0 ? header->near : near;
     camera->far = header->far > 0 ? header->far : camera->near + 2 * reach;
     if (camera->near >= camera->far)
@@ -97,16 +97,28 @@ camera_t camera_evaluate(const registers_t *registers, const double channels[CHA
 bool camera_equals(const camera_t *a, const camera_t *b)
 {
     bool same = a->theta == b->theta && a->phi == b->phi && a->distance == b->distance &&
-                a->fov == b->fov && a->size == b->size && a->orthographic == b->orthographic;
+                a->fov == b->fov && a->size == b->size && a->orthographic == b->orthographic &&
+                a->near == b->near && a->far == b->far;
     for (int i = 0; i < 3; i++)
         same = same && a->target[i] == b->target[i];
     return same;
 }
 
+/* What the projection divides by at a depth. A morph pulls the point where the frustum's edges meet
+ * back to infinity, which keeps the size of whatever is at the target. */
+static double divisor_at(const camera_t *camera, double depth)
+{
+    double flat = camera->orthographic;
+    return ((1 - flat) * depth + flat * camera->distance) / (1 - flat + flat * camera->distance);
+}
+
 /* Half the picture's width in the world, at a depth. */
 static double half_width(const camera_t *camera, double aspect, double depth)
 {
-    double half = camera->orthographic ? camera->size / 2 : depth * half_angle_tangent(camera->fov);
+    double flat = camera->orthographic;
+    double at_target =
+        (1 - flat) * camera->distance * half_angle_tangent(camera->fov) + flat * camera->size / 2;
+    double half = at_target * divisor_at(camera, depth) / divisor_at(camera, camera->distance);
     return aspect > 1 ? half * aspect : half;
 }
 
@@ -124,30 +136,41 @@ void camera_matrices(const camera_t *camera, float aspect, mat4 view, mat4 proje
         view[3][row] = (float)shift;
     }
 
-    float near = (float)camera->near;
-    float far = (float)camera->far;
-    float x = (float)half_width(camera, aspect, camera->near);
-    float y = x / aspect;
-    if (camera->orthographic)
-        glm_ortho(-x, x, -y, y, near, far, projection);
-    else
-        glm_frustum(-x, x, -y, y, near, far, projection);
+    double at_near = divisor_at(camera, camera->near);
+    double at_far = divisor_at(camera, camera->far);
+    double slope = (at_near + at_far) / (camera->far - camera->near);
+    double zoom = at_far / half_width(camera, aspect, camera->far);
+    glm_mat4_zero(projection);
+    projection[0][0] = (float)zoom;
+    projection[1][1] = (float)(zoom * aspect);
+    projection[2][2] = (float)-slope;
+    projection[3][2] = (float)(-at_near - slope * camera->near);
+    projection[2][3] = (float)(divisor_at(camera, 0) - divisor_at(camera, 1));
+    projection[3][3] = (float)divisor_at(camera, 0);
+}
+
+void camera_unproject(const camera_t *camera, double aspect, double x, double y, double depth,
+                      double point[3])
+{
+    camera_axes_t axes = camera_axes(camera->theta, camera->phi);
+    double half = half_width(camera, aspect, depth);
+    for (int i = 0; i < 3; i++)
+        point[i] = camera->eye[i] + half * (x * axes.right[i] + y / aspect * axes.up[i]) -
+                   depth * axes.back[i];
 }
 
 void camera_ray(const camera_t *camera, double aspect, double x, double y, double origin[3],
                 double direction[3])
 {
-    camera_axes_t axes = camera_axes(camera->theta, camera->phi);
-    double half = half_width(camera, aspect, camera->near);
-    double across[2] = {x * half, y * half / aspect};
-    double length =
-        sqrt(across[0] * across[0] + across[1] * across[1] + camera->near * camera->near);
+    double square = 0;
+    camera_unproject(camera, aspect, x, y, camera->near, origin);
+    camera_unproject(camera, aspect, x, y, camera->far, direction);
     for (int i = 0; i < 3; i++) {
-        double offset =
-            across[0] * axes.right[i] + across[1] * axes.up[i] - camera->near * axes.back[i];
-        origin[i] = camera->eye[i] + offset;
-        direction[i] = camera->orthographic ? -axes.back[i] : offset / length;
+        direction[i] -= origin[i];
+        square += direction[i] * direction[i];
     }
+    for (int i = 0; i < 3; i++)
+        direction[i] /= sqrt(square);
 }
 
 bool camera_project(const camera_t *camera, double aspect, const double point[3], double *x,

@@ -101,7 +101,7 @@ static void compose(const sweep_t *sweep, const node_t *node, uint32_t lane, mat
     out[3][3] = 1;
 }
 
-static void evaluate_locals(pose_t *pose, const node_t *node)
+static void evaluate_copies(pose_t *pose, const node_t *node)
 {
     sweep_t sweep;
     for (sweep_begin_copies(&sweep, &pose->registers, node->program, node); sweep_next(&sweep);) {
@@ -125,7 +125,22 @@ static void evaluate_limb(pose_t *pose, const node_t *node)
     }
 }
 
-void pose_update(pose_t *pose, const double channels[CHANNEL_MAX])
+void pose_local(const registers_t *registers, uint32_t id, mat4 out)
+{
+    const scene_t *scene = registers->scene;
+    const node_t *node = scene_node_of(scene, id);
+    if (node->limb) {
+        const limb_t *limb = &scene->limbs[node->limb - 1];
+        limb_matrix(limb, scene->tracks, scene->numbers,
+                    rig_playhead(&scene->rigs[limb->rig], scene->numbers, registers->shared), out);
+        return;
+    }
+    sweep_t sweep;
+    sweep_one_copy(&sweep, registers, node, id - node->first_id);
+    compose(&sweep, node, 0, out);
+}
+
+void pose_evaluate_locals(pose_t *pose, const double channels[CHANNEL_MAX])
 {
     const scene_t *scene = pose->scene;
     registers_update(&pose->registers, channels);
@@ -135,12 +150,15 @@ void pose_update(pose_t *pose, const double channels[CHANNEL_MAX])
         if (node->limb)
             evaluate_limb(pose, node);
         else
-            evaluate_locals(pose, node);
+            evaluate_copies(pose, node);
     }
+}
 
+void pose_compose(pose_t *pose)
+{
     if (pose->order_stale)
         sort_parents_first(pose);
-    for (uint32_t i = 0; i < scene->id_count; i++) {
+    for (uint32_t i = 0; i < pose->scene->id_count; i++) {
         uint32_t id = pose->order[i];
         uint32_t parent = pose->parent[id];
         pose->dimmed[id] =
@@ -153,6 +171,12 @@ void pose_update(pose_t *pose, const double channels[CHANNEL_MAX])
             pose->visible[id] &= pose->visible[parent];
         }
     }
+}
+
+void pose_update(pose_t *pose, const double channels[CHANNEL_MAX])
+{
+    pose_evaluate_locals(pose, channels);
+    pose_compose(pose);
 }
 
 /* The matrix that lays a unit shape's y axis from one point to another. */

@@ -40,6 +40,13 @@ void pose_reset_parents(pose_t *pose);
 
 void pose_update(pose_t *pose, const double channels[CHANNEL_MAX]);
 
+/* The two halves of an update. Between them, `world` holds each node's local matrix. */
+void pose_evaluate_locals(pose_t *pose, const double channels[CHANNEL_MAX]);
+void pose_compose(pose_t *pose);
+
+/* One node's local matrix, from registers that are up to date. */
+void pose_local(const registers_t *registers, uint32_t id, mat4 out);
+
 /* Fills one placement for each copy of the part's node, as of the last update. */
 void pose_place(const pose_t *pose, const part_t *part, placement_t *placements);
 

@@ -1,6 +1,5 @@
 #include "common/scene/program.h"
 
-#include <stddef.h>
 #include <string.h>
 
 #include "common/base/maths.h"
@@ -101,14 +100,23 @@ static double load(instruction_t step, const double *inputs)
     return step.op == OP_INPUT ? inputs[step.a] : 0;
 }
 
+static inline double run_step(instruction_t step, const double *inputs, const double *registers)
+{
+    return step.op >= OP_FIRST_COMPUTED ? compute(step.op, registers[step.a], registers[step.b])
+                                        : load(step, inputs);
+}
+
 void program_run(const instruction_t *code, uint32_t count, const double *inputs, double *registers)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        instruction_t step = code[i];
-        registers[i] = step.op >= OP_FIRST_COMPUTED
-                           ? compute(step.op, registers[step.a], registers[step.b])
-                           : load(step, inputs);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        registers[i] = run_step(code[i], inputs, registers);
+}
+
+void program_run_steps(const instruction_t *code, const uint32_t *steps, size_t count,
+                       const double *inputs, double *registers)
+{
+    for (size_t i = 0; i < count; i++)
+        registers[steps[i]] = run_step(code[steps[i]], inputs, registers);
 }
 
 void program_run_lanes(const instruction_t *code, uint32_t count, const double *inputs,

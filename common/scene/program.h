@@ -4,6 +4,7 @@
 #define COMMON_SCENE_PROGRAM_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum {
@@ -64,6 +65,10 @@ bool program_is_valid(const instruction_t *code, uint32_t count, uint32_t input_
 /* Runs once, with every axis at 0. */
 void program_run(const instruction_t *code, uint32_t count, const double *inputs,
                  double *registers);
+
+/* As program_run(), for the listed instructions alone. */
+void program_run_steps(const instruction_t *code, const uint32_t *steps, size_t count,
+                       const double *inputs, double *registers);
 
 /* Runs once for each lane. `axes` has PROGRAM_AXES rows. */
 void program_run_lanes(const instruction_t *code, uint32_t count, const double *inputs,

@@ -52,6 +52,16 @@ uint32_t scene_find_id(const scene_t *scene, const char *name)
     return SCENE_NONE;
 }
 
+const node_t *scene_node_of(const scene_t *scene, uint32_t id)
+{
+    const node_t *first = scene->nodes;
+    for (uint32_t count = scene->node_count; count > 1; count -= count / 2) {
+        if (first[count / 2].first_id <= id)
+            first += count / 2;
+    }
+    return first;
+}
+
 void scene_name_copy(const scene_t *scene, const node_t *node, uint32_t copy,
                      char name[SCENE_MAX_COPY_NAME])
 {

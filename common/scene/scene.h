@@ -68,6 +68,8 @@ typedef struct {
     program_t program;                     /* if empty, the refs are the shared program's */
     uint32_t position[3], rotation[3], scale[3], visible;
     uint32_t limb; /* if not 0, it is a model's, and limbs[limb - 1] gives its transform */
+    uint32_t
+        transcript; /* text: its formulas as they were written; see server/compile/transcript.h */
 } node_t;
 
 /* Something drawn at every copy of a node. Its size and ends are not inherited by children.
@@ -255,6 +257,9 @@ uint32_t scene_find_channel(const scene_t *scene, const char *name);
 
 /* The id of a copy of a node, named as "arm" or "bead[3][0]", or SCENE_NONE. */
 uint32_t scene_find_id(const scene_t *scene, const char *name);
+
+/* The entry of which an id is a copy. */
+const node_t *scene_node_of(const scene_t *scene, uint32_t id);
 
 /* The name that scene_find_id() reads. */
 void scene_name_copy(const scene_t *scene, const node_t *node, uint32_t copy,

@@ -163,9 +163,9 @@ static bool check_node(scene_t *scene, uint32_t index)
         return false;
     uint32_t registers = check_sweep(scene, node->program);
     return node->name < scene->strings_size && node->label < scene->strings_size &&
-           node->limb <= scene->limb_count && node->visible < registers &&
-           REFS_BELOW(node->position, registers) && REFS_BELOW(node->rotation, registers) &&
-           REFS_BELOW(node->scale, registers);
+           node->transcript < scene->strings_size && node->limb <= scene->limb_count &&
+           node->visible < registers && REFS_BELOW(node->position, registers) &&
+           REFS_BELOW(node->rotation, registers) && REFS_BELOW(node->scale, registers);
 }
 
 static bool check_look(scene_t *scene, const look_t *look, uint64_t *plot_points)

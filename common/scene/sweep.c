@@ -44,6 +44,21 @@ void sweep_begin_copies(sweep_t *sweep, const registers_t *registers, program_t 
     }
 }
 
+static void begin_at(sweep_t *sweep, uint32_t copy)
+{
+    for (int axis = PROGRAM_REPEAT_AXES - 1; axis >= 0 && copy > 0 && sweep->lane_stride; axis--) {
+        sweep->place[axis] = copy % sweep->extents[axis];
+        copy /= sweep->extents[axis];
+    }
+}
+
+void sweep_one_copy(sweep_t *sweep, const registers_t *registers, const node_t *node, uint32_t copy)
+{
+    sweep_begin_copies(sweep, registers, node->program, node);
+    begin_at(sweep, copy);
+    sweep_next(sweep);
+}
+
 void sweep_begin_plot(sweep_t *sweep, const registers_t *registers, const look_t *look,
                       uint32_t copy)
 {
@@ -52,10 +67,7 @@ void sweep_begin_plot(sweep_t *sweep, const registers_t *registers, const look_t
     sweep->extents[PROGRAM_AXIS_U] = look->steps[0] + 1;
     sweep->extents[PROGRAM_AXIS_V] = look->steps[1] + 1;
     sweep->total = sweep->extents[PROGRAM_AXIS_U] * sweep->extents[PROGRAM_AXIS_V];
-    for (int axis = PROGRAM_REPEAT_AXES - 1; axis >= 0 && copy > 0 && sweep->lane_stride; axis--) {
-        sweep->place[axis] = copy % sweep->extents[axis];
-        copy /= sweep->extents[axis];
-    }
+    begin_at(sweep, copy);
 }
 
 static void run_batch(sweep_t *sweep)

@@ -38,6 +38,10 @@ void registers_update(registers_t *registers, const double channels[CHANNEL_MAX]
 void sweep_begin_copies(sweep_t *sweep, const registers_t *registers, program_t program,
                         const node_t *node);
 
+/* Evaluates one copy's transform, into lane 0. */
+void sweep_one_copy(sweep_t *sweep, const registers_t *registers, const node_t *node,
+                    uint32_t copy);
+
 /* The points of one copy's plot, with v changing fastest. */
 void sweep_begin_plot(sweep_t *sweep, const registers_t *registers, const look_t *look,
                       uint32_t copy);

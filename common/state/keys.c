@@ -1,5 +1,9 @@
 #include "common/state/keys.h"
 
+#include <string.h>
+
+#include "common/base/memory.h"
+
 /* clang-format off */
 const char *const key_codes[KEY_USAGE_COUNT] = {
     [4] = "KeyA", "KeyB", "KeyC", "KeyD", "KeyE", "KeyF", "KeyG", "KeyH", "KeyI", "KeyJ", "KeyK",
@@ -20,3 +24,16 @@ const char *const key_codes[KEY_USAGE_COUNT] = {
     [229] = "ShiftRight",
 };
 /* clang-format on */
+
+const char *key_cap(const char *code)
+{
+    static const char *const arrows[][2] = {
+        {"ArrowUp", "↑"}, {"ArrowDown", "↓"}, {"ArrowLeft", "←"}, {"ArrowRight", "→"}};
+    for (size_t i = 0; i < COUNT_OF(arrows); i++) {
+        if (strcmp(code, arrows[i][0]) == 0)
+            return arrows[i][1];
+    }
+    if (strncmp(code, "Key", 3) == 0)
+        return code + 3;
+    return strncmp(code, "Digit", 5) == 0 ? code + 5 : code;
+}

@@ -36,6 +36,7 @@ void lecture_write(const lecture_t *lecture, bool for_wall, buffer_t *out)
     put_count(out, "driver", lecture->driver);
     put_text(out, "driverName", for_wall ? lecture->driver_name : "");
     put_flag(out, "restorable", for_wall && lecture->restorable);
+    views_write(&lecture->views, out);
 }
 
 static bool get_flag(const json_t *message, const char *key)
@@ -65,6 +66,7 @@ void lecture_read(const json_t *message, lecture_t *lecture)
     json_copy_text(json_get(message, "selected"), lecture->selected, sizeof lecture->selected);
     json_copy_text(json_get(message, "driverName"), lecture->driver_name,
                    sizeof lecture->driver_name);
+    views_read(message, &lecture->views);
 }
 
 void spot_write(const spot_t *spot, buffer_t *out)

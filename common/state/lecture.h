@@ -5,7 +5,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/json.h"
-#include "common/scene/scene.h"
+#include "common/state/views.h"
 
 /* Bytes, with the NUL. */
 enum { LECTURE_MAX_CAPTION = 512, LECTURE_MAX_NAME = 64, CARD_MAX_LINK = 384, CARD_MAX_QR = 1400 };
@@ -22,6 +22,7 @@ typedef struct {
     uint32_t driver;  /* the id of the viewer to whom control is lent, or 0 */
     bool restorable;  /* the view from before that can be brought back */
     char driver_name[LECTURE_MAX_NAME];
+    views_t views;
 } lecture_t;
 
 /* Where the laser is: on a node, in its own coordinates, so that it moves with it. */

@@ -32,8 +32,7 @@ void parents_copy(const parents_t *from, parents_t *to)
 
 bool parents_equal(const parents_t *a, const parents_t *b)
 {
-    return a->moves.size == b->moves.size &&
-           memcmp(buffer_text(&a->moves), buffer_text(&b->moves), a->moves.size) == 0;
+    return buffer_equals(&a->moves, &b->moves);
 }
 
 bool parents_put(parents_t *parents, const char *node, const char *to)

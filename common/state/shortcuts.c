@@ -22,6 +22,20 @@ static const shortcut_t shortcuts[] = {
     {"Home", MESSAGE("clock", "do", "restart")},
     {"KeyC", "{\"type\":\"recall\"}"},
     {"Backspace", "{\"type\":\"restore\"}"},
+    {"KeyM", MESSAGE("show", "view", "matrices")},
+    {"KeyV", MESSAGE("show", "view", "camera")},
+    {"KeyT", MESSAGE("show", "view", "tree")},
+    {"KeyE", MESSAGE("show", "view", "frustum")},
+    {"KeyA", MESSAGE("show", "view", "path")},
+    {"KeyI", MESSAGE("show", "view", "input")},
+    {"KeyW", MESSAGE("show", "view", "wireframe")},
+    {"KeyN", MESSAGE("show", "view", "normals")},
+    {"Digit0", MESSAGE("show", "view", "plain")},
+    {"KeyH", "{\"type\":\"freeze\"}"},
+    {"KeyS", MESSAGE("build", "steps", "next")},
+    {"KeyO", MESSAGE("build", "order", "next")},
+    {"KeyD", MESSAGE("select", "step", "next")},
+    {"KeyU", MESSAGE("select", "step", "parent")},
 };
 
 const shortcut_t *shortcut_find(const char *code)

@@ -28,7 +28,7 @@ typedef struct {
     buffer_t rigs, limbs, tracks, bones, numbers;
     buffer_t unnamed; /* models.c's */
     intern_t looks, strings, node_names, assets;
-    uint32_t id_count, label_count;
+    uint32_t id_count, label_count, transcript_count;
     uint64_t plot_points, frame_operations, part_copies;
 } compiler_t;
 

@@ -113,9 +113,23 @@ static bool read_highlight(compiler_t *compiler, const json_t *value, const char
 
 static bool read_cue(compiler_t *compiler, const json_t *object)
 {
-    enum { CAPTION, NOTES, CAMERA, SET, HIGHLIGHT, TIME, SPEED, PAUSED, COUNT };
-    static const char *const keys[COUNT] = {"caption",   "notes", "camera", "set",
-                                            "highlight", "time",  "speed",  "paused"};
+    enum {
+        CAPTION,
+        NOTES,
+        CAMERA,
+        SET,
+        HIGHLIGHT,
+        TIME,
+        SPEED,
+        PAUSED,
+        SHOW,
+        FREEZE,
+        BUILD,
+        COUNT
+    };
+    static const char *const keys[COUNT] = {"caption",   "notes",  "camera", "set",
+                                            "highlight", "time",   "speed",  "paused",
+                                            "show",      "freeze", "build"};
     const json_t *found[COUNT];
     const char *caption = "";
     const char *notes = "";
@@ -133,7 +147,8 @@ static bool read_cue(compiler_t *compiler, const json_t *object)
         !read_highlight(compiler, found[HIGHLIGHT], &highlight) ||
         !read_value(compiler, found[TIME], CHANNEL_TIME, &cue) ||
         !read_value(compiler, found[SPEED], CHANNEL_SPEED, &cue) ||
-        !read_flag(compiler, found[PAUSED], &paused))
+        !read_flag(compiler, found[PAUSED], &paused) ||
+        !read_cue_views(compiler, found[SHOW], found[FREEZE], found[BUILD], &cue.views))
         return false;
 
     if (found[PAUSED])
@@ -160,25 +175,32 @@ bool compile_cues(compiler_t *compiler, const json_t *list, bool lenient)
     return true;
 }
 
-const char *cues_resolve(const buffer_t *cues, const scene_t *scene, size_t index,
-                         double values[CHANNEL_MAX])
+void cues_resolve(const buffer_t *cues, const scene_t *scene, size_t index,
+                  double values[CHANNEL_MAX], lecture_t *lecture)
 {
-    const char *highlight = "";
+    bool mentioned[CHANNEL_MAX] = {0};
+    lecture->selected[0] = '\0';
+    lecture->views = (views_t){0};
     for (uint32_t i = 0; i < scene->channel_count; i++)
-        values[i] = i < CHANNEL_THETA ? NAN : scene->channels[i].initial;
+        values[i] = scene->channels[i].initial;
     for (size_t number = 0; number < BUFFER_COUNT(cues, cue_t); number++) {
         const cue_t *cue = &BUFFER_ITEMS(cues, cue_t)[number];
         for (uint32_t i = 0; i < scene->channel_count; i++) {
-            if (!isnan(cue->values[i]) && (number <= index || isnan(values[i])))
-                values[i] = number <= index ? cue->values[i] : scene->channels[i].initial;
+            mentioned[i] |= !isnan(cue->values[i]);
+            values[i] = number <= index && !isnan(cue->values[i]) ? cue->values[i] : values[i];
         }
-        highlight = number <= index && cue->highlight ? cue->highlight : highlight;
+        if (number <= index && cue->highlight)
+            snprintf(lecture->selected, sizeof lecture->selected, "%s", cue->highlight);
+        if (number <= index)
+            cue_views_apply(&cue->views, scene, values, &lecture->views);
     }
-    return highlight;
+    lecture->views.building &= lecture->selected[0] != '\0';
+    for (uint32_t i = 0; i < CHANNEL_THETA; i++)
+        values[i] = mentioned[i] ? values[i] : NAN;
 }
 
 void cue_write(const scene_t *scene, const double values[CHANNEL_MAX], const char *caption,
-               const char *highlight, buffer_t *out)
+               const lecture_t *lecture, buffer_t *out)
 {
     json_begin_object(out, NULL);
     json_put_string(out, "caption", caption);
@@ -199,7 +221,10 @@ void cue_write(const scene_t *scene, const double values[CHANNEL_MAX], const cha
     for (uint32_t i = CHANNEL_FIRST_PARAM; i < scene->channel_count; i++)
         json_put_number(out, scene_text(scene, scene->channels[i].name), values[i]);
     json_end_object(out);
-    json_put_string(out, "highlight", highlight[0] ? highlight : NULL);
+    json_put_string(out, "highlight", lecture->selected[0] ? lecture->selected : NULL);
+    views_write_names(lecture->views.on, "show", out);
+    views_write_frozen(&lecture->views, "freeze", out);
+    views_write_build(&lecture->views, out);
     json_put_rounded(out, "time", values[CHANNEL_TIME], SAVED_DIGITS);
     json_put_number(out, "speed", values[CHANNEL_SPEED]);
     json_put_bool(out, "paused", values[CHANNEL_PAUSED] != 0);

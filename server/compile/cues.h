@@ -3,8 +3,8 @@
 #ifndef SERVER_COMPILE_CUES_H
 #define SERVER_COMPILE_CUES_H
 
-#include "common/base/failure.h"
 #include "common/state/lecture.h"
+#include "server/compile/cue_views.h"
 
 enum { CUES_MAX = 500, CUE_MAX_NOTES = 4096 };
 
@@ -12,6 +12,7 @@ typedef struct {
     char *caption, *notes;
     char *highlight;            /* NULL leaves it as it was; "" clears it */
     double values[CHANNEL_MAX]; /* NaN leaves a channel as it was */
+    cue_views_t views;
 } cue_t;
 
 /* `cues` is a buffer of cue_t. */
@@ -19,12 +20,14 @@ void cues_truncate(buffer_t *cues, size_t count);
 void cues_free(buffer_t *cues);
 
 /* Cue `index` is the scene's defaults with cues 0 to `index` applied in order. A part of the clock
- * that no cue at all mentions is left to the presenter, as NaN. Returns the highlight. */
-const char *cues_resolve(const buffer_t *cues, const scene_t *scene, size_t index,
-                         double values[CHANNEL_MAX]);
+ * that no cue at all mentions is left to the presenter, as NaN. Of the lecture, it sets the
+ * highlight and the views. */
+void cues_resolve(const buffer_t *cues, const scene_t *scene, size_t index,
+                  double values[CHANNEL_MAX], lecture_t *lecture);
 
-/* Writes an object that reads back as a cue of these values. */
+/* Writes an object that reads back as a cue of these values, with the lecture's highlight and
+ * views. */
 void cue_write(const scene_t *scene, const double values[CHANNEL_MAX], const char *caption,
-               const char *highlight, buffer_t *out);
+               const lecture_t *lecture, buffer_t *out);
 
 #endif

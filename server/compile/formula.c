@@ -25,6 +25,7 @@ typedef struct {
     unsigned arity;
     bool built_in; /* so the scene's own names must not reach into it */
     unsigned nesting;
+    buffer_t *mentions; /* if they are wanted */
 } parser_t;
 
 static const struct {
@@ -316,8 +317,14 @@ static bool parse_primary(parser_t *parser, expr_t *out)
     parser->at = read_name(place, name);
     if (!name[0])
         return refuse_unexpected(parser, "a number, a name or \"(\"");
-    return accept(parser, "(") ? parse_call(parser, place, name, out)
-                               : resolve_name(parser, place, name, out);
+    if (accept(parser, "("))
+        return parse_call(parser, place, name, out);
+    if (!resolve_name(parser, place, name, out))
+        return false;
+    if (parser->mentions && (find_variable(parser->scope, name) || find_named(parser->scope, name)))
+        *BUFFER_PUSH(parser->mentions, mention_t) =
+            (mention_t){(size_t)(place - parser->text), strlen(name), *out};
+    return true;
 }
 
 /* A sign binds more loosely than the power after it, and powers group to the right. */
@@ -426,6 +433,18 @@ bool formula_parse(scope_t *scope, const char *text, expr_t *out, formula_error_
     if (strlen(text) > FORMULA_MAX_LENGTH)
         return refuse(&parser, text, "a formula may have at most %d bytes", FORMULA_MAX_LENGTH);
     return parse_whole(&parser, out);
+}
+
+const char *formula_mentions(scope_t *scope, const char *text, buffer_t *mentions)
+{
+    const named_formula_t *named = find_variable(scope, text) ? NULL : find_named(scope, text);
+    if (named && named->arity == 0)
+        text = named->text;
+    formula_error_t error;
+    expr_t value;
+    parser_t parser = {scope, &error, text, text, .mentions = mentions};
+    parse_expression(&parser, &value);
+    return text;
 }
 
 bool formula_check_named(scope_t *scope, named_formula_t *named, formula_error_t *error)

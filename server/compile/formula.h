@@ -57,6 +57,16 @@ bool scope_define(scope_t *scope, const char *heading, const char *text, failure
 
 bool formula_parse(scope_t *scope, const char *text, expr_t *out, formula_error_t *error);
 
+/* A name that stands for a value, other than a constant of mathematics, within a formula's text. */
+typedef struct {
+    size_t offset, length;
+    expr_t value;
+} mention_t;
+
+/* For a formula that parses. Appends its mentions, and returns the text that they are in: where
+ * the formula is only the name of another, that is the other's. */
+const char *formula_mentions(scope_t *scope, const char *text, buffer_t *mentions);
+
 /* Parses a named formula by itself, to find the mistakes in one that nothing uses. */
 bool formula_check_named(scope_t *scope, named_formula_t *named, formula_error_t *error);
 

@@ -137,7 +137,7 @@ static bool add_nodes(const graft_t *graft, uint32_t holder, uint32_t first_trac
 
     /* A limb's transform comes from its rig, so its refs are only placeholders. */
     uint32_t one = emit(&compiler->shared, EXPR_ONE);
-    node.name = 0;
+    node.name = node.label = node.transcript = 0;
     node.program = (program_t){0};
     node.visible = one;
     for (int i = 0; i < 3; i++)

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/compile/transcript.h"
+
 enum { MAX_DEPTH = 100 };
 
 static const char *const node_keys[NODE_KEY_COUNT] = {
@@ -110,13 +112,11 @@ static bool read_transform(compiler_t *compiler, const node_source_t *source, no
     node->scale[0] = node->scale[1] = node->scale[2] = EXPR_ONE;
     node->visible = json_type(visible) == JSON_FALSE ? EXPR_ZERO : EXPR_ONE;
     bool by_formula = json_type(visible) != JSON_FALSE && json_type(visible) != JSON_TRUE;
-    const group_t groups[] = {
-        {node->position, 3}, {node->rotation, 3}, {node->scale, 3}, {&node->visible, 1}, {0}};
     return read_formulas(compiler, source->found[NODE_POSITION], 3, node->position) &&
            read_formulas(compiler, source->found[NODE_ROTATION], 3, node->rotation) &&
            read_scale(compiler, source->found[NODE_SCALE], node->scale) &&
            (!by_formula || read_formula(compiler, visible, &node->visible)) &&
-           compiler_emit(compiler, source->object, groups, &node->program) &&
+           emit_with_transcript(compiler, source, node) &&
            compiler_count_work(compiler, source->object, node->program, node->copies);
 }
 

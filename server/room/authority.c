@@ -28,6 +28,8 @@ static bool rates_may_change(const authority_t *authority, double now_s)
 void authority_announce(authority_t *authority, change_t change, double now_s)
 {
     change.state = &authority->state;
+    if (direction_follow(authority, now_s))
+        change.lecture = &authority->lecture;
     authority->sink.apply(authority->sink.context, &change);
     memset(authority->state.changed, 0, sizeof authority->state.changed);
 

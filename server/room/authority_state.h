@@ -36,6 +36,10 @@ void authority_announce(authority_t *authority, change_t change, double now_s);
 void authority_evaluate_settled(const authority_t *authority, double now_s,
                                 double values[CHANNEL_MAX]);
 
+/* Brings the views into line with the projection and with what is held. Returns whether screens
+ * must be told. */
+bool direction_follow(authority_t *authority, double now_s);
+
 /* Brings the lecture into line with a new show, or a new version of the same one. */
 void direction_restart(authority_t *authority, bool continues);
 

@@ -17,6 +17,10 @@ typedef struct {
 } call_t;
 
 bool call_require(const call_t *call, const char *key);
+bool call_is_null(const call_t *call, const char *key);
+
+/* Returns true. */
+bool call_set_lecture(const call_t *call, const lecture_t *lecture);
 
 /* A required text, of fewer than `size` bytes. */
 bool call_read_text(const call_t *call, const char *key, char *out, size_t size);
@@ -30,14 +34,18 @@ bool run_blur(const call_t *call);
 bool run_set(const call_t *call);
 bool run_clock(const call_t *call);
 
+/* view_commands.c */
+bool run_select(const call_t *call);
+bool run_show(const call_t *call);
+bool run_freeze(const call_t *call);
+bool run_build(const call_t *call);
+
 /* lecture_commands.c */
 bool run_parent(const call_t *call);
 bool run_lesson(const call_t *call);
 bool run_cue(const call_t *call);
 bool run_save(const call_t *call);
-bool run_select(const call_t *call);
 bool run_point(const call_t *call);
-bool run_show(const call_t *call);
 bool run_recall(const call_t *call);
 bool run_lock(const call_t *call);
 bool run_grant(const call_t *call);

@@ -6,6 +6,7 @@
 #include "server/compile/suggest.h"
 #include "server/compile/syntax.h"
 #include "server/room/call.h"
+#include "server/room/direction.h"
 
 bool field_number(const json_t *message, const char *key, double min, double max, double *out,
                   failure_t *err)
@@ -41,6 +42,17 @@ bool call_require(const call_t *call, const char *key)
     return json_get(call->message, key) || fail(call->err, "%s: missing", key);
 }
 
+bool call_is_null(const call_t *call, const char *key)
+{
+    return json_type(json_get(call->message, key)) == JSON_NULL;
+}
+
+bool call_set_lecture(const call_t *call, const lecture_t *lecture)
+{
+    authority_set_lecture(call->authority, lecture, call->now_s);
+    return true;
+}
+
 bool call_read_text(const call_t *call, const char *key, char *out, size_t size)
 {
     return json_copy_text(json_get(call->message, key), out, size) ||
@@ -67,8 +79,10 @@ static const command_t commands[] = {
     {"point", run_point, FOR_PRESENTER, true, {"pointer"}},
     {"clock", run_clock, FOR_PRESENTER, true, {"time", "paused", "speed", "do"}},
     {"cue", run_cue, FOR_PRESENTER, true, {"to"}},
-    {"select", run_select, FOR_PRESENTER, true, {"node"}},
+    {"select", run_select, FOR_PRESENTER, true, {"node", "step"}},
     {"show", run_show, FOR_PRESENTER, true, {"view", "on"}},
+    {"freeze", run_freeze, FOR_PRESENTER, true, {"node", "on"}},
+    {"build", run_build, FOR_PRESENTER, true, {"steps", "order"}},
     {"parent", run_parent, FOR_PRESENTER, true, {"node", "to"}},
     {"lesson", run_lesson, FOR_PRESENTER, true, {"name"}},
     {"save", run_save, FOR_PRESENTER, false, {"caption"}},

@@ -11,6 +11,11 @@ const lecture_t *authority_lecture(const authority_t *authority)
     return &authority->lecture;
 }
 
+const uint32_t *authority_parents(const authority_t *authority)
+{
+    return authority->tree.parent;
+}
+
 static void announce_lecture(authority_t *authority, double now_s)
 {
     authority_announce(authority, (change_t){.lecture = &authority->lecture}, now_s);
@@ -46,12 +51,50 @@ static void set_cue(authority_t *authority, size_t number)
              lecture->cue ? BUFFER_ITEMS(cues, cue_t)[lecture->cue - 1].caption : "");
 }
 
+/* Keeps what a new version of the scene still has nodes for, and nothing for a new scene. */
+static void keep_views(views_t *views, const scene_t *scene)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; scene && i < views->frozen_count; i++) {
+        if (scene_find_id(scene, views->frozen[i].name) != SCENE_NONE)
+            views->frozen[kept++] = views->frozen[i];
+    }
+    views->frozen_count = kept;
+    if (!scene)
+        *views = (views_t){0};
+}
+
+bool direction_follow(authority_t *authority, double now_s)
+{
+    views_t *views = &authority->lecture.views;
+    views->building &= authority->lecture.selected[0] != '\0';
+
+    double flatness = authority->state.courses[CHANNEL_ORTHOGRAPHIC].value >= 0.5;
+    bool morphs = views->on[VIEW_FRUSTUM] && flatness != views->flatness.to;
+    if (morphs)
+        views->flatness = (ramp_t){ramp_value(&views->flatness, stamp(now_s)), flatness,
+                                   stamp(now_s) + COURSE_EASE_S, COURSE_EASE_S};
+    else if (!views->on[VIEW_FRUSTUM])
+        views->flatness = (ramp_t){.to = flatness};
+
+    bool held[SCENE_MAX_BINDINGS] = {0};
+    for (const controller_t *at = LIST_FIRST(&authority->controllers); at && views->on[VIEW_INPUT];
+         at = LIST_NEXT(at, link)) {
+        for (uint32_t i = 0; i < authority->show->scene->binding_count; i++)
+            held[i] |= at->hands->held[i];
+    }
+    bool pressed = memcmp(held, views->held, sizeof held) != 0;
+    memcpy(views->held, held, sizeof held);
+    return morphs || pressed;
+}
+
 void direction_restart(authority_t *authority, bool continues)
 {
     lecture_t *lecture = &authority->lecture;
     set_cue(authority, continues ? lecture->cue : 0);
     if (!continues || scene_find_id(authority->show->scene, lecture->selected) == SCENE_NONE)
         lecture->selected[0] = '\0';
+    keep_views(&lecture->views, continues ? authority->show->scene : NULL);
     authority->spot = (spot_t){0};
     if (continues)
         return;
@@ -78,17 +121,28 @@ static void ease_to(authority_t *authority, const double goals[CHANNEL_MAX], dou
     state_follow_rates(&authority->state, scene, stamp(now_s));
 }
 
+/* A build-up eases from where the node is, or from nothing if the order is new. */
+static void ease_views(const lecture_t *before, lecture_t *after, double now_s)
+{
+    bool same_node = before->views.building && strcmp(before->selected, after->selected) == 0;
+    uint32_t order = same_node ? before->views.order : 0;
+    double steps = same_node ? ramp_value(&before->views.steps, now_s) : FACTOR_COUNT;
+    after->views.steps = (ramp_t){order == after->views.order ? steps : 0, after->views.steps.to,
+                                  now_s + COURSE_EASE_S, COURSE_EASE_S};
+    after->views.flatness = before->views.flatness;
+}
+
 void authority_cue(authority_t *authority, size_t index, double now_s)
 {
     lecture_t *lecture = &authority->lecture;
     double goals[CHANNEL_MAX];
-    const char *highlight =
-        cues_resolve(&authority->show->compiled.cues, authority->show->scene, index, goals);
+    lecture_t before = *lecture;
+    cues_resolve(&authority->show->compiled.cues, authority->show->scene, index, goals, lecture);
+    ease_views(&before, lecture, stamp(now_s));
     ease_to(authority, goals, now_s);
     if (lecture->driver) /* the cue takes control back, and is now the view to restore */
         authority_evaluate_settled(authority, now_s, authority->before_lending);
     set_cue(authority, index + 1);
-    snprintf(lecture->selected, sizeof lecture->selected, "%s", highlight);
     lecture->blank = lecture->inviting = lecture->restorable = false;
 
     authority->spot = (spot_t){0};
@@ -105,7 +159,7 @@ bool authority_save_cue(authority_t *authority, const char *caption, double now_
     double values[CHANNEL_MAX];
     buffer_t cue = {0};
     authority_evaluate_settled(authority, now_s, values);
-    cue_write(authority->show->scene, values, caption, authority->lecture.selected, &cue);
+    cue_write(authority->show->scene, values, caption, &authority->lecture, &cue);
     bool saved = saved_cues_add(authority->show, &cue, err);
     buffer_free(&cue);
     if (saved) {

@@ -11,6 +11,9 @@ void authority_set_lecture(authority_t *authority, const lecture_t *lecture, dou
 
 void authority_evaluate(const authority_t *authority, double now_s, double values[CHANNEL_MAX]);
 
+/* Each node's parent, by id, after any moves. */
+const uint32_t *authority_parents(const authority_t *authority);
+
 /* `index` must name a cue. */
 void authority_cue(authority_t *authority, size_t index, double now_s);
 

@@ -1,31 +1,19 @@
 /* The messages that run a lecture. */
 #include <math.h>
 
-#include "server/compile/suggest.h"
 #include "server/room/call.h"
 #include "server/room/direction.h"
-
-static bool is_null(const call_t *call, const char *key)
-{
-    return json_type(json_get(call->message, key)) == JSON_NULL;
-}
 
 static bool require_socket(const call_t *call)
 {
     return call->session || fail(call->err, "this is for a WebSocket, not a POST");
 }
 
-static bool set_lecture(const call_t *call, const lecture_t *lecture)
-{
-    authority_set_lecture(call->authority, lecture, call->now_s);
-    return true;
-}
-
 bool run_parent(const call_t *call)
 {
     char node[SCENE_MAX_COPY_NAME];
     char to[SCENE_MAX_COPY_NAME];
-    bool root = is_null(call, "to");
+    bool root = call_is_null(call, "to");
     return call_read_text(call, "node", node, sizeof node) &&
            (root || call_read_text(call, "to", to, sizeof to)) &&
            authority_set_parent(call->authority, node, root ? NULL : to, call->err);
@@ -66,17 +54,6 @@ bool run_save(const call_t *call)
     return true;
 }
 
-bool run_select(const call_t *call)
-{
-    lecture_t lecture = *authority_lecture(call->authority);
-    uint32_t id;
-    lecture.selected[0] = '\0';
-    return (is_null(call, "node") ||
-            (call_read_text(call, "node", lecture.selected, sizeof lecture.selected) &&
-             find_node(call->scene, lecture.selected, &id, call->err))) &&
-           set_lecture(call, &lecture);
-}
-
 bool run_point(const call_t *call)
 {
     spot_t spot;
@@ -87,27 +64,11 @@ bool run_point(const call_t *call)
     return true;
 }
 
-bool run_show(const call_t *call)
-{
-    const json_t *view = json_get(call->message, "view");
-    lecture_t lecture = *authority_lecture(call->authority);
-    bool blank = json_is_text(view, "blank");
-    if (!blank && !json_is_text(view, "join"))
-        return fail(call->err, "view: expected \"blank\" or \"join\"");
-    bool *shown = blank ? &lecture.blank : &lecture.inviting;
-    *shown = !*shown;
-    if (!field_flag(call->message, "on", shown, call->err))
-        return false;
-    if (*shown) /* each fills the wall */
-        *(blank ? &lecture.inviting : &lecture.blank) = false;
-    return set_lecture(call, &lecture);
-}
-
 bool run_recall(const call_t *call)
 {
     lecture_t lecture = *authority_lecture(call->authority);
     lecture.recalls++;
-    return set_lecture(call, &lecture);
+    return call_set_lecture(call, &lecture);
 }
 
 bool run_lock(const call_t *call)
@@ -115,7 +76,7 @@ bool run_lock(const call_t *call)
     lecture_t lecture = *authority_lecture(call->authority);
     return call_require(call, "on") &&
            field_flag(call->message, "on", &lecture.locked, call->err) &&
-           set_lecture(call, &lecture);
+           call_set_lecture(call, &lecture);
 }
 
 bool run_grant(const call_t *call)

@@ -4,6 +4,7 @@
 
 #include "common/base/json_writer.h"
 #include "common/base/memory.h"
+#include "common/state/overrides.h"
 #include "server/room/feed.h"
 
 #define DISPLAY_INTERVAL_S (1.0 / 60)
@@ -181,6 +182,7 @@ const lecture_t *mirror_lecture(const mirror_t *mirror)
 const pose_t *mirror_evaluate(mirror_t *mirror, double now_s, double values[CHANNEL_MAX])
 {
     state_evaluate(&mirror->state, mirror->show->scene, now_s, values);
-    pose_update(&mirror->pose, values);
+    overrides_t overrides = overrides_at(&mirror->lecture, mirror->show->scene, now_s);
+    overrides_pose(&overrides, &mirror->pose, values);
     return &mirror->pose;
 }
