@@ -79,10 +79,13 @@ $(BUILD)/glad/src/gl.c:
 WEB := $(filter-out common/host/% common/base/json_cjson.c,$(COMMON)) $(CORE) $(RENDER) \
 	$(call sources,client/web) $(BUILD)/shaders.c
 WEB_SCRIPTS := $(wildcard client/web/*.js)
-PAGE := $(addprefix $(BUILD)/page/,index.html page.css main.js viewer.wasm console.css console.js \
-	join.html lost.html join.css)
+PAGE := $(addprefix $(BUILD)/page/,index.html page.css main.js viewer.wasm extras.wasm console.css \
+	console.js join.html lost.html join.css)
 EMCC := NODE_PATH=/usr/share/nodejs emcc
 WEB_OPTIMISE := -Os
+# A phone that only watches a plain scene downloads none of these, nor what only they call.
+EXTRAS := teaching_pose teaching_compose annotations_draw web_lettering
+comma := ,
 ESBUILD := esbuild --log-level=warning --minify --charset=utf8
 
 $(BUILD)/web/%.o: %.c Makefile | $(BUILD)/web/include/cglm
@@ -104,8 +107,9 @@ $(BUILD)/web/viewer.js $(BUILD)/web/viewer.wasm &: $(call objects,web,$(WEB)) cl
 		$(filter %.o,$^) -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web -sFILESYSTEM=0 \
 		-sMIN_WEBGL_VERSION=2 -sMAX_WEBGL_VERSION=2 -sGL_SUPPORT_AUTOMATIC_ENABLE_EXTENSIONS=0 \
 		-sGL_TRACK_ERRORS=0 -sALLOW_MEMORY_GROWTH -sMALLOC=emmalloc -sTOTAL_STACK=1MB \
-		-sINITIAL_MEMORY=4MB -sDYNAMIC_EXECUTION=0 -sTEXTDECODER=2 -sINCOMING_MODULE_JS_API=locateFile \
-		-sEXPORTED_FUNCTIONS=_malloc -sEXPORTED_RUNTIME_METHODS=UTF8ToString
+		-sINITIAL_MEMORY=4MB -sDYNAMIC_EXECUTION=0 -sTEXTDECODER=2 -sINCOMING_MODULE_JS_API=instantiateWasm \
+		--profiling-funcs -sEXPORTED_FUNCTIONS=_malloc$(subst $() ,,$(EXTRAS:%=$(comma)_%)) \
+		-sEXPORTED_RUNTIME_METHODS=UTF8ToString
 
 $(BUILD)/page/main.js: $(WEB_SCRIPTS) $(BUILD)/web/viewer.js
 	@$(ESBUILD) client/web/main.js --bundle --format=esm --external:./console.js \
@@ -117,8 +121,9 @@ $(BUILD)/page/console.js: $(WEB_SCRIPTS)
 $(BUILD)/page/%.css: client/web/%.css
 	@$(ESBUILD) $< --outfile=$@
 
-$(BUILD)/page/viewer.wasm: $(BUILD)/web/viewer.wasm
-	@install -D -m 644 $< $@
+$(BUILD)/page/viewer.wasm $(BUILD)/page/extras.wasm &: $(BUILD)/web/viewer.wasm tools/split-wasm.sh
+	@mkdir -p $(@D)
+	@tools/split-wasm.sh $< $(BUILD)/page/viewer.wasm $(BUILD)/page/extras.wasm $(EXTRAS)
 
 $(BUILD)/page/%.html: client/web/%.html
 	@install -D -m 644 $< $@

@@ -3,7 +3,7 @@
 layout(std140) uniform frame {
     mat4 camera;          // world to clip space
     mat4 light;           // world to the shadow map's clip space
-    vec4 eye;             // w is 0 where the view has no perspective
+    vec4 eye;             // w is 0 where the view has no perspective, and 1 in full
     vec3 light_direction; // toward the light
     float shadow_texel;   // its width in the world
     vec3 light_color;

@@ -24,6 +24,26 @@ vec4 snapped(vec4 clip)
     return clip.w > 0.0 ? vec4(place * clip.w, clip.zw) : clip;
 }
 
+// Moves an end that lies before the near plane along the line, onto that plane.
+vec4 in_view(vec4 end, vec4 other)
+{
+    float depth = end.z + end.w;
+    float other_depth = other.z + other.w;
+    return depth < 0.0 && other_depth > 0.0 ? mix(end, other, depth / (depth - other_depth)) : end;
+}
+
+// Widens one end of a line, to the side that uv.x gives.
+vec4 ribbon(vec4 own, vec4 far)
+{
+    vec4 here = in_view(own, far);
+    vec4 there = in_view(far, own);
+    vec2 along = (there.xy / there.w - here.xy / here.w) * viewport;
+    along /= max(length(along), 1e-9);
+    // Each end overlaps its neighbour a little, which closes the joints of a curve.
+    vec2 offset = uv.x * vec2(-along.y, along.x) - 0.5 * along;
+    return snapped(here + vec4(offset * line_width / viewport, -2e-5, 0.0) * here.w);
+}
+
 // In sRGB.
 vec4 own_color()
 {

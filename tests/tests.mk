@@ -26,7 +26,7 @@ lint: $(TIDIED) node_modules/.package-lock.json
 	node_modules/.bin/tsc --project client/web
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | $(BUILD)/glad/src/gl.c $(BUILD)/web/include/cglm
 	@mkdir -p $(@D)

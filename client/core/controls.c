@@ -25,6 +25,13 @@ bool viewer_is_driving(const viewer_t *viewer)
            viewer->shown->lecture.driver == viewer->connection.id;
 }
 
+const scene_t *viewer_controlled_scene(const viewer_t *viewer)
+{
+    bool in_control =
+        viewer->in_step && (viewer->connection.presenter || viewer_is_driving(viewer));
+    return in_control && !viewer->shown->lecture.blank ? viewer->shown->scene : NULL;
+}
+
 bool viewer_command(viewer_t *viewer, const char *message)
 {
     if (can_send(viewer))
@@ -43,13 +50,13 @@ static bool look_around(viewer_t *viewer, const input_t *input, double now_s)
                  (input->dx != 0 || input->dy != 0);
     if (is_escape(input))
         viewer_follow(viewer, now_s);
-    if (!moves || viewer->projected || viewer->shown->pose_stale)
+    if (!moves || viewer->screen.projected || viewer->shown->pose_stale)
         return false;
     if (viewer->shown->lecture.locked) {
         toast_show(&viewer->hint, "The presenter has locked the view.", now_s);
         return false;
     }
-    roaming_move(&viewer->roaming, viewer->shown->scene, &viewer->frame.camera,
+    roaming_move(&viewer->roaming, viewer->shown->scene, &viewer->frame.panes[0].camera,
                  viewer->frame.values, input);
     return true;
 }
@@ -63,7 +70,7 @@ static bool press_own_key(viewer_t *viewer, const char *code, double now_s)
         viewer_set_laser(viewer, !viewer->laser.in_hand);
     else if (pairing && (pair_key || strcmp(code, "Escape") == 0))
         viewer_command(viewer, "{\"type\":\"pair\",\"on\":false}");
-    else if (pair_key && !viewer->projected)
+    else if (pair_key && !viewer->screen.projected)
         viewer_command(viewer, "{\"type\":\"pair\"}");
     else
         return false;

@@ -5,23 +5,11 @@
 #include "common/base/json_writer.h"
 #include "common/base/memory.h"
 #include "common/state/input.h"
+#include "common/state/keys.h"
 
 static const char *label_of(const scene_t *scene, const channel_t *channel)
 {
     return scene_text(scene, channel->label ? channel->label : channel->name);
-}
-
-static const char *key_cap(const char *code)
-{
-    static const char *const arrows[][2] = {
-        {"ArrowUp", "↑"}, {"ArrowDown", "↓"}, {"ArrowLeft", "←"}, {"ArrowRight", "→"}};
-    for (size_t i = 0; i < COUNT_OF(arrows); i++) {
-        if (strcmp(code, arrows[i][0]) == 0)
-            return arrows[i][1];
-    }
-    if (strncmp(code, "Key", 3) == 0)
-        return code + 3;
-    return strncmp(code, "Digit", 5) == 0 ? code + 5 : code;
 }
 
 static void write_trigger(const scene_t *scene, const binding_t *binding, buffer_t *out)
@@ -123,6 +111,9 @@ void legend_write_shortcuts(const scene_t *scene, buffer_t *out)
         {"Space", "Space\tPause\n"},
         {"BracketLeft", "[ ]  - =  R  Home\tStep, speed, reverse, restart\n"},
         {"KeyC", "C, Backspace\tCall everyone back, undo a student\n"},
+        {"KeyM", "M, V, T, E\tMatrices, camera's matrices, tree, eye from outside\n"},
+        {"KeyA", "A, I, W, N, 0\tPath, input, wireframe, normals, none\n"},
+        {"KeyS", "D, U, H, S, O\tNext node, parent, freeze, build up, reorder\n"},
     };
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         input_t key = {.kind = INPUT_KEY};

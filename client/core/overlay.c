@@ -92,8 +92,9 @@ static const char *centre_text(viewer_t *viewer)
                                                  : "Connecting…";
 }
 
-static const char *hint_text(viewer_t *viewer, bool projected, double now_s)
+static const char *hint_text(viewer_t *viewer, double now_s)
 {
+    bool projected = viewer->screen.projected;
     if (viewer->shown && !viewer->coming && !projected &&
         stage_detail_is_damaged(viewer->shown, &viewer->library))
         return "Full detail is damaged; this is the light version";
@@ -131,7 +132,7 @@ static const char *driver_text(viewer_t *viewer)
 const card_t *viewer_card(const viewer_t *viewer, double now_s)
 {
     /* Whoever scans the pairing code becomes a presenter, so the hall never sees it. */
-    if (now_s < viewer->pairing_until_s && !viewer->projected)
+    if (now_s < viewer->pairing_until_s && !viewer->screen.projected)
         return &viewer->pairing;
     return viewer->shown && viewer->shown->lecture.inviting ? &viewer->shown->invitation : NULL;
 }
@@ -164,7 +165,7 @@ static const char *card_text(viewer_t *viewer, double now_s)
     return text->data;
 }
 
-const char *viewer_text(viewer_t *viewer, slot_t slot, bool projected, double now_s)
+const char *viewer_text(viewer_t *viewer, slot_t slot, double now_s)
 {
     bool lost = viewer_status(viewer) == VIEWER_RECONNECTING;
     switch (slot) {
@@ -181,11 +182,11 @@ const char *viewer_text(viewer_t *viewer, slot_t slot, bool projected, double no
     case SLOT_CARD:
         return card_text(viewer, now_s);
     case SLOT_NOTICE:
-        if (projected || lost)
+        if (viewer->screen.projected || lost)
             return "";
         return viewer->notice.size ? viewer->notice.data : toast_text(&viewer->error, now_s);
     case SLOT_HINT:
-        return lost ? "" : hint_text(viewer, projected, now_s);
+        return lost ? "" : hint_text(viewer, now_s);
     default:
         return viewer->help && viewer->shown && !viewer_card(viewer, now_s) ? help_text(viewer)
                                                                             : "";

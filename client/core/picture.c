@@ -61,10 +61,60 @@ void picture_set_driving(viewer_t *viewer, bool driving, double now_s)
     picture_end_blend(viewer, &blend);
 }
 
-const frame_t *viewer_frame(viewer_t *viewer, double now_s)
+/* Returns whether anything in the scene has moved. */
+static bool update_pose(viewer_t *viewer, double now_s)
 {
     stage_t *stage = viewer->shown;
-    if (!stage)
+    frame_t *frame = &viewer->frame;
+    const views_t *views = &stage->lecture.views;
+    double values[CHANNEL_MAX] = {0};
+    evaluate(viewer, now_s, values);
+    bool upgraded = stage_upgrade(stage, &viewer->library);
+    frame->assets_serial += upgraded;
+    bool building =
+        views->building && views->steps.from != views->steps.to && stage->steps != views->steps.to;
+    bool moved = stage->pose_stale || upgraded || building;
+    for (uint32_t i = 0; i < stage->scene->channel_count; i++)
+        moved |= stage->uses[i] && values[i] != frame->values[i];
+    memcpy(frame->values, values, sizeof values);
+    if (!moved)
+        return false;
+
+    if (teaching_is_on(viewer))
+        teaching_pose(viewer, now_s);
+    else
+        pose_update(&stage->pose, values);
+    stage->pose_stale = false;
+    frame->pose = &stage->pose;
+    frame->pose_serial++;
+    return true;
+}
+
+/* Returns whether the way that the scene is seen has changed. */
+static bool update_panes(viewer_t *viewer, double now_s)
+{
+    const stage_t *stage = viewer->shown;
+    frame_t *frame = &viewer->frame;
+    const pane_t before[] = {frame->panes[0], frame->panes[1]};
+    camera_t shared = camera_evaluate(&stage->pose.registers, frame->values);
+    area_t whole = {0, 0, viewer->screen.width, viewer->screen.height};
+    frame->screen = viewer->screen;
+    frame->panes[0] =
+        (pane_t){roaming_camera(&viewer->roaming, stage->scene, &shared, frame->values, now_s),
+                 whole, whole};
+    frame->pane_count = 1;
+    frame->sketch = NULL;
+    frame->wireframe = frame->normals = false;
+
+    bool changed = teaching_is_on(viewer) && teaching_compose(viewer, &shared, now_s);
+    for (size_t i = 0; i < frame->pane_count; i++)
+        changed |= !camera_equals(&before[i].camera, &frame->panes[i].camera);
+    return changed;
+}
+
+const frame_t *viewer_frame(viewer_t *viewer, double now_s)
+{
+    if (!viewer->shown)
         return NULL;
     if (predictor_is_busy(&viewer->predictor))
         picture_set_driving(viewer, true, now_s);
@@ -72,35 +122,11 @@ const frame_t *viewer_frame(viewer_t *viewer, double now_s)
         picture_set_driving(viewer, false, now_s);
 
     frame_t *frame = &viewer->frame;
-    double values[CHANNEL_MAX] = {0};
-    evaluate(viewer, now_s, values);
-    bool upgraded = stage_upgrade(stage, &viewer->library);
-    frame->assets_serial += upgraded;
-    bool scene_moved = stage->pose_stale || upgraded;
-    bool roaming = viewer->roaming.on || now_s < viewer->roaming.back_by_s;
-    bool camera_moved = false;
-    for (uint32_t i = 0; i < stage->scene->channel_count; i++) {
-        bool of_camera = i >= CHANNEL_THETA && i < CHANNEL_FIRST_PARAM;
-        *(of_camera ? &camera_moved : &scene_moved) |=
-            stage->uses[i] && values[i] != frame->values[i];
-    }
-    memcpy(frame->values, values, sizeof values);
-
-    if (scene_moved) {
-        pose_update(&stage->pose, values);
-        stage->pose_stale = false;
-        frame->pose = &stage->pose;
-        frame->pose_serial++;
-    }
-    if (scene_moved || camera_moved || roaming || viewer->roamed) {
-        camera_t shared = camera_evaluate(&stage->pose.registers, values);
-        camera_t camera = roaming_camera(&viewer->roaming, stage->scene, &shared, values, now_s);
-        /* While the screens are blank, nothing that moves behind them needs drawing. */
-        bool hidden = stage->lecture.blank && frame->blank;
-        frame->serial += !hidden && (scene_moved || !camera_equals(&camera, &frame->camera));
-        frame->camera = camera;
-        frame->blank = stage->lecture.blank;
-    }
-    viewer->roamed = roaming;
+    bool changed = update_pose(viewer, now_s);
+    changed |= update_panes(viewer, now_s);
+    /* While the screens are blank, nothing that moves behind them needs drawing. */
+    bool blank = viewer->shown->lecture.blank;
+    frame->serial += changed && !(blank && frame->blank);
+    frame->blank = blank;
     return frame;
 }

@@ -28,26 +28,23 @@ static bool shows_scene(const viewer_t *viewer, double now_s)
 static bool pick_at(const viewer_t *viewer, double x, double y, hit_t *hit)
 {
     const frame_t *frame = &viewer->frame;
-    const camera_t *camera = &frame->camera;
     if (!viewer->in_step || viewer->coming || viewer->shown->pose_stale)
         return false;
+    x *= frame->screen.width;
+    y *= frame->screen.width;
+    const pane_t *pane = &frame->panes[frame->pane_count - 1];
+    pane = area_holds(pane->clip, x, y) ? pane : frame->panes;
+    const camera_t *camera = &pane->camera;
     double origin[3];
     double direction[3];
-    camera_ray(camera, viewer->aspect, 2 * x - 1, 1 - 2 * y * viewer->aspect, origin, direction);
+    camera_ray(camera, area_aspect(pane->fit), 2 * (x - pane->fit.x) / pane->fit.width - 1,
+               1 - 2 * (y - pane->fit.y) / pane->fit.height, origin, direction);
     ray_t ray = {.reach = (float)(FINGER_REACH * camera->size)};
     for (int i = 0; i < 3; i++) {
         ray.origin[i] = (float)origin[i];
         ray.direction[i] = (float)direction[i];
     }
     return pick(frame->pose, ray, geometry_of, frame, hit);
-}
-
-static const node_t *node_of(const scene_t *scene, uint32_t id)
-{
-    const node_t *node = scene->nodes;
-    while (id >= node->first_id + node->copies)
-        node++;
-    return node;
 }
 
 void pointing_tap(viewer_t *viewer, double x, double y, double now_s)
@@ -60,7 +57,7 @@ void pointing_tap(viewer_t *viewer, double x, double y, double now_s)
     pick_at(viewer, x, y, &hit);
     /* A node with no name stands for the nearest above it that has one. */
     for (uint32_t id = hit.id; id != SCENE_NONE && !name[0]; id = viewer->shown->pose.parent[id]) {
-        const node_t *node = node_of(scene, id);
+        const node_t *node = scene_node_of(scene, id);
         if (node->name)
             scene_name_copy(scene, node, id - node->first_id, name);
     }
@@ -142,12 +139,17 @@ static bool place_of(const pose_t *pose, uint32_t id, const double point[3], dou
 
 static void add_mark(viewer_t *viewer, const double place[3], const char *text)
 {
-    double x;
-    double y;
-    if (camera_project(&viewer->frame.camera, viewer->aspect, place, &x, &y) && fabs(x) <= 1 &&
-        fabs(y) <= 1)
-        *BUFFER_PUSH(&viewer->marks, mark_t) =
-            (mark_t){(float)(1 + x) / 2, (float)(1 - y) / 2, text};
+    const frame_t *frame = &viewer->frame;
+    for (const pane_t *pane = frame->panes; pane < frame->panes + frame->pane_count; pane++) {
+        double x;
+        double y;
+        bool ahead = camera_project(&pane->camera, area_aspect(pane->fit), place, &x, &y);
+        x = pane->fit.x + (1 + x) / 2 * pane->fit.width;
+        y = pane->fit.y + (1 - y) / 2 * pane->fit.height;
+        if (ahead && area_holds(pane->clip, x, y))
+            *BUFFER_PUSH(&viewer->marks, mark_t) =
+                (mark_t){(float)x / frame->screen.width, (float)y / frame->screen.height, text};
+    }
 }
 
 static void add_laser(viewer_t *viewer, double now_s)
@@ -167,23 +169,34 @@ static void add_laser(viewer_t *viewer, double now_s)
     add_mark(viewer, place, NULL);
 }
 
+static void add_labels(viewer_t *viewer)
+{
+    const pose_t *pose = viewer->frame.pose;
+    const scene_t *scene = pose->scene;
+    for (const node_t *node = scene->nodes; node < scene->nodes + scene->node_count; node++) {
+        for (uint32_t copy = 0; node->label && copy < node->copies &&
+                                BUFFER_COUNT(&viewer->marks, mark_t) < SCENE_MAX_LABELS;
+             copy++) {
+            double place[3];
+            if (place_of(pose, node->first_id + copy, (double[3]){0}, place))
+                add_mark(viewer, place, scene_text(scene, node->label));
+        }
+    }
+}
+
 const mark_t *viewer_marks(viewer_t *viewer, double now_s, size_t *count)
 {
-    const stage_t *stage = viewer->shown;
     buffer_truncate(&viewer->marks, 0);
     if (shows_scene(viewer, now_s)) {
-        const scene_t *scene = stage->scene;
-        for (const node_t *node = scene->nodes; node < scene->nodes + scene->node_count; node++) {
-            for (uint32_t copy = 0; node->label && copy < node->copies &&
-                                    BUFFER_COUNT(&viewer->marks, mark_t) < SCENE_MAX_LABELS;
-                 copy++) {
-                double place[3];
-                if (place_of(&stage->pose, node->first_id + copy, (double[3]){0}, place))
-                    add_mark(viewer, place, scene_text(scene, node->label));
-            }
-        }
+        if (!viewer->frame.sketch) /* which has the labels in it */
+            add_labels(viewer);
         add_laser(viewer, now_s);
     }
     *count = BUFFER_COUNT(&viewer->marks, mark_t);
     return BUFFER_ITEMS(&viewer->marks, mark_t);
+}
+
+const sketch_t *viewer_lettering(const viewer_t *viewer, double now_s)
+{
+    return shows_scene(viewer, now_s) ? viewer->frame.sketch : NULL;
 }

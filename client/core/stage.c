@@ -24,6 +24,7 @@ void stage_destroy(stage_t *stage)
     if (!stage)
         return;
     pose_free(&stage->pose);
+    tutor_free(&stage->tutor);
     parents_free(&stage->parents);
     scene_destroy(stage->scene);
     free((void *)stage->assets);
@@ -47,7 +48,9 @@ void stage_receive(stage_t *stage, const json_t *message)
     lecture_t lecture;
     lecture_read(message, &lecture);
     bool reselected = strcmp(lecture.selected, stage->lecture.selected) != 0;
-    stage->pose_stale |= reselected || lecture.blank != stage->lecture.blank;
+    stage->pose_stale |= reselected || lecture.blank != stage->lecture.blank ||
+                         views_show_anything(&lecture.views) ||
+                         views_show_anything(&stage->lecture.views);
     stage->lecture = lecture;
     if (reselected && stage->scene)
         stage->pose.highlight = scene_find_id(stage->scene, lecture.selected);
@@ -84,8 +87,6 @@ static void load(stage_t *stage, const buffer_t *bytes)
         if (code[i].op == OP_INPUT)
             stage->uses[code[i].a] = true;
     }
-    for (uint32_t i = CHANNEL_THETA; i < CHANNEL_FIRST_PARAM; i++)
-        stage->uses[i] = true;
 }
 
 static const char *version_name(const stage_t *stage, uint32_t asset, detail_t detail)

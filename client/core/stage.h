@@ -5,6 +5,7 @@
 
 #include "client/core/library.h"
 #include "client/core/server_clock.h"
+#include "client/core/teach/tutor.h"
 #include "client/core/timeline.h"
 #include "common/state/lecture.h"
 #include "common/state/parents.h"
@@ -32,9 +33,11 @@ typedef struct {
     bool unreadable;
     appetite_t appetite;
     const holding_t **assets; /* the best version of each that is ready */
-    bool uses[CHANNEL_MAX];   /* the channel shows in the picture */
+    bool uses[CHANNEL_MAX];   /* the pose depends on the channel */
     pose_t pose;
     bool pose_stale;
+    double steps; /* of the build-up, in the pose */
+    tutor_t tutor;
 } stage_t;
 
 /* For the scene that a `state` message names. */

@@ -20,7 +20,8 @@ viewer_t *viewer_create(const host_t *host, const viewer_options_t *options)
         connection_pair(&viewer->connection, options->pairing_token);
     viewer->calm = options->calm;
     viewer->touch = options->touch;
-    viewer->aspect = 1;
+    viewer->extras_missing = options->extras_missing;
+    viewer->screen = (screen_t){1, 1};
     return viewer;
 }
 
@@ -56,11 +57,10 @@ const char *viewer_key(const viewer_t *viewer)
     return viewer->connection.presenter ? viewer->connection.key : "";
 }
 
-void viewer_set_screen(viewer_t *viewer, double aspect, bool projected)
+void viewer_set_screen(viewer_t *viewer, screen_t screen)
 {
-    viewer->aspect = aspect;
-    viewer->projected = projected;
-    if (projected)
+    viewer->screen = screen;
+    if (screen.projected)
         roaming_stop(&viewer->roaming, true, 0);
 }
 
@@ -110,7 +110,8 @@ static void heed(viewer_t *viewer, uint32_t old_recalls, bool was_driving, doubl
 static void show_if_ready(viewer_t *viewer, double now_s)
 {
     if (!viewer->coming || !stage_prepare(viewer->coming, &viewer->library) ||
-        !viewer->connection.clock.known || viewer->connection.phase != LINK_UP)
+        !viewer->connection.clock.known || viewer->connection.phase != LINK_UP ||
+        (!viewer->shown && viewer_needs_extras(viewer)))
         return;
     if (!viewer->shown && viewer->connection.presenter)
         toast_show(&viewer->hint,
@@ -130,6 +131,7 @@ static void show_if_ready(viewer_t *viewer, double now_s)
     viewer->driving = false;
     viewer->frame.scene_serial++;
     viewer->frame.assets = viewer->shown->assets;
+    viewer->frame.sketch = NULL;
     memset(viewer->residuals, 0, sizeof viewer->residuals);
     predictor_reset(&viewer->predictor);
     heed(viewer, recalls, was_driving, now_s);
@@ -251,10 +253,13 @@ static void receive_courses(viewer_t *viewer, const json_t *message, double now_
 
     uint32_t recalls = viewer->shown->lecture.recalls;
     bool was_driving = viewer_is_driving(viewer);
+    bool was_split = viewer->shown->lecture.views.on[VIEW_FRUSTUM];
     blend_t blend;
     picture_begin_blend(viewer, now_s, &blend);
     if (!viewer->coming)
         stage_receive(viewer->shown, message);
+    if (was_split != viewer->shown->lecture.views.on[VIEW_FRUSTUM])
+        roaming_stop(&viewer->roaming, true, now_s); /* it was moving another camera */
     predictor_acknowledge(&viewer->predictor, viewer->shown->scene,
                           json_number(json_get(message, "ack")));
     heed(viewer, recalls, was_driving, now_s);

@@ -19,7 +19,8 @@ typedef struct {
     bool lesson_keys; /* the shell switches lessons with Ctrl and a digit */
     const char *pairing_token; /* in place of a key, or NULL */
     bool calm;                 /* its owner has asked for less motion */
-    bool touch; /* it is worked with fingers, so its words leave out keys and the wheel */
+    bool touch;          /* it is worked with fingers, so its words leave out keys and the wheel */
+    bool extras_missing; /* see viewer_needs_extras() */
 } viewer_options_t;
 
 typedef enum { VIEWER_CONNECTING, VIEWER_LIVE, VIEWER_RECONNECTING } viewer_status_t;
@@ -44,8 +45,12 @@ void viewer_sleep(viewer_t *viewer, double now_s);
 /* The device may have slept. After viewer_sleep(), input is dropped until the state has come. */
 void viewer_wake(viewer_t *viewer, double now_s);
 
-/* The picture's width over its height, and whether a hall may be looking at it. */
-void viewer_set_screen(viewer_t *viewer, double aspect, bool projected);
+void viewer_set_screen(viewer_t *viewer, screen_t screen);
+
+/* A shell that loads the rarely used code apart says when it has come. A first picture that needs
+ * it waits. */
+bool viewer_needs_extras(const viewer_t *viewer);
+void viewer_extras_loaded(viewer_t *viewer);
 
 /* Returns whether the input meant anything. A blur lets go of everything. */
 bool viewer_input(viewer_t *viewer, const input_t *input, double now_s);
@@ -68,6 +73,9 @@ bool viewer_hand_is_up(const viewer_t *viewer);
 
 /* Whether control has been lent to this viewer. */
 bool viewer_is_driving(const viewer_t *viewer);
+
+/* The scene whose buttons this viewer can press and see the effect of, or NULL. */
+const scene_t *viewer_controlled_scene(const viewer_t *viewer);
 
 /* The presenter's key, or "". */
 const char *viewer_key(const viewer_t *viewer);
@@ -106,9 +114,9 @@ typedef enum {
     SLOT_COUNT,
 } slot_t;
 
-/* What stands in a slot: plain text, or "". On a `projected` screen, what is private is left out.
+/* What stands in a slot: plain text, or "". On a projected screen, what is private is left out.
  * It lasts until the next call. */
-const char *viewer_text(viewer_t *viewer, slot_t slot, bool projected, double now_s);
+const char *viewer_text(viewer_t *viewer, slot_t slot, double now_s);
 void viewer_toggle_help(viewer_t *viewer);
 
 /* The QR code that fills the screen, or NULL. */
@@ -123,6 +131,9 @@ typedef struct {
 
 /* For the last frame. They last until the next call. */
 const mark_t *viewer_marks(viewer_t *viewer, double now_s, size_t *count);
+
+/* The lettering of the last frame's sketch, or NULL if none shows. */
+const sketch_t *viewer_lettering(const viewer_t *viewer, double now_s);
 
 /* JSON for a presenter's widgets: the lessons, and the scene's parameters and buttons. It lasts
  * until the next call. */

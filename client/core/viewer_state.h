@@ -1,5 +1,6 @@
 /* What the viewer core's files share: viewer.c (the network's events), controls.c (a person's),
- * picture.c (frames), pointing.c (picking and marks) and overlay.c (text). */
+ * picture.c (frames), teaching.c (its views), pointing.c (picking and marks) and overlay.c (text).
+ */
 #ifndef CLIENT_CORE_VIEWER_STATE_H
 #define CLIENT_CORE_VIEWER_STATE_H
 
@@ -36,14 +37,14 @@ struct viewer {
 
     bool hidden;
     bool dozing; /* from being hidden until the state has come afresh */
-    bool projected, calm, touch;
-    double aspect;
+    bool calm, touch;
+    bool extras_missing;
+    screen_t screen;
 
     pointer_t tap; /* where a finger came down, that may yet be a tap */
     double tap_until_s;
     laser_t laser;
     roaming_t roaming;
-    bool roamed; /* in the last frame */
     bool hand_up;
     char name[LECTURE_MAX_NAME];
     card_t pairing;
@@ -77,6 +78,13 @@ void picture_begin_blend(const viewer_t *viewer, double now_s, blend_t *blend);
 void picture_end_blend(viewer_t *viewer, const blend_t *blend);
 
 void picture_set_driving(viewer_t *viewer, bool driving, double now_s);
+
+/* Whether any teaching view shows. Only then may the other two be called: they are extras. */
+bool teaching_is_on(const viewer_t *viewer);
+void teaching_pose(viewer_t *viewer, double now_s);
+
+/* Returns whether the sketch has changed. `shared` is the camera as the channels have it. */
+bool teaching_compose(viewer_t *viewer, const camera_t *shared, double now_s);
 
 void controls_send_hand(viewer_t *viewer);
 

@@ -40,18 +40,26 @@ static bool draw(app_t *app, double now_s)
 {
     window_t *window = &app->window;
     viewer_t *viewer = app->client.viewer;
-    const frame_t *frame = viewer_frame(viewer, now_s);
-    uint32_t serial = frame ? frame->serial : 0;
-    bool stale = window_fit(window) || app->damaged || serial != app->drawn_serial;
-    update_title(app, frame);
-
+    bool stale = window_fit(window) || app->damaged;
     hud_screen_t screen = {window->width, window->height, window_is_fullscreen(window)};
-    viewer_set_screen(viewer, (double)window->width / window->height, screen.projected);
+    screen_t picture = {(float)window->width, (float)window->height, .projected = screen.projected,
+                        .bare = !app->options->overlay};
+    viewer_set_screen(viewer, picture);
     screen.pointing = !screen.projected || now_s < app->mouse_moved_s + CURSOR_LINGER_S;
     screen.prompt = app->client.drop.prompt.message;
     SDL_ShowCursor(screen.pointing);
     if (app->options->overlay)
-        stale |= hud_update(&app->hud, viewer, frame, screen, now_s);
+        stale |= hud_update(&app->hud, viewer, screen, now_s);
+
+    picture.top = (float)app->hud.top;
+    picture.bottom = (float)app->hud.bottom;
+    viewer_set_screen(viewer, picture);
+    const frame_t *frame = viewer_frame(viewer, now_s);
+    uint32_t serial = frame ? frame->serial : 0;
+    stale |= serial != app->drawn_serial;
+    update_title(app, frame);
+    if (app->options->overlay)
+        stale |= hud_follow_frame(&app->hud, viewer, now_s);
     if (!stale)
         return false;
     app->drawn_serial = serial;
@@ -118,7 +126,7 @@ static bool run_screenshot(app_t *app, failure_t *err)
         if (app->quitting)
             return fail(err, "stopped before there was a picture");
         if (viewer_has_failed(client->viewer))
-            return fail(err, "%s", viewer_text(client->viewer, SLOT_CENTRE, false, 0));
+            return fail(err, "%s", viewer_text(client->viewer, SLOT_CENTRE, 0));
         bool connected =
             !client->trouble.message[0] && !isnan(viewer_server_time(client->viewer, 0));
         if (!connected && monotonic_s() > deadline_s)

@@ -19,6 +19,13 @@ bool hud_init(hud_t *hud, char log[GL_LOG_BYTES])
     return hud->program != 0;
 }
 
+static void shorten_lettering(hud_t *hud, size_t count)
+{
+    for (size_t i = count; i < BUFFER_COUNT(&hud->lettering, panel_t); i++)
+        panel_free(&BUFFER_ITEMS(&hud->lettering, panel_t)[i]);
+    buffer_truncate(&hud->lettering, count * sizeof(panel_t));
+}
+
 void hud_free(hud_t *hud)
 {
     if (!hud->array)
@@ -27,8 +34,10 @@ void hud_free(hud_t *hud)
         panel_free(&hud->slots[i]);
     for (int i = 0; i < SCENE_MAX_BINDINGS; i++)
         panel_free(&hud->buttons[i]);
-    for (int i = 0; i <= SCENE_MAX_LABELS; i++)
+    for (size_t i = 0; i < COUNT_OF(hud->marks); i++)
         panel_free(&hud->marks[i]);
+    shorten_lettering(hud, 0);
+    buffer_free(&hud->lettering);
     panel_free(&hud->backdrop);
     panel_free(&hud->code);
     glDeleteProgram(hud->program);
@@ -118,6 +127,20 @@ static bool update_marks(hud_t *hud, viewer_t *viewer, double now_s)
     return changed;
 }
 
+static bool update_lettering(hud_t *hud, const sketch_t *sketch)
+{
+    size_t count = sketch ? BUFFER_COUNT(&sketch->letterings, lettering_t) : 0;
+    bool changed = count != BUFFER_COUNT(&hud->lettering, panel_t);
+    shorten_lettering(hud, count);
+    buffer_extend(&hud->lettering, count * sizeof(panel_t) - hud->lettering.size);
+    for (size_t i = 0; i < count; i++) {
+        const lettering_t *lettering = &BUFFER_ITEMS(&sketch->letterings, lettering_t)[i];
+        changed |= panel_set_lettering(&BUFFER_ITEMS(&hud->lettering, panel_t)[i], lettering,
+                                       sketch->strings.data + lettering->text);
+    }
+    return changed;
+}
+
 /* The code, with its words beside it on a wide screen and below it on a tall one. */
 static bool update_card(hud_t *hud, viewer_t *viewer, double now_s)
 {
@@ -129,8 +152,8 @@ static bool update_card(hud_t *hud, viewer_t *viewer, double now_s)
     panel_t *words = &hud->slots[SLOT_CARD];
     panel_style_t style = {TONE_CARD, (int)(CARD_TEXT * side) + 1,
                            wide ? hud->width - side : hud->width, side};
-    bool changed = panel_set_code(code, card) |
-                   panel_set(words, viewer_text(viewer, SLOT_CARD, true, now_s), style);
+    bool changed =
+        panel_set_code(code, card) | panel_set(words, viewer_text(viewer, SLOT_CARD, now_s), style);
     panel_set_backdrop(&hud->backdrop, card);
     hud->backdrop.width = hud->width;
     hud->backdrop.height = hud->height;
@@ -157,7 +180,7 @@ static bool update_texts(hud_t *hud, viewer_t *viewer, hud_screen_t screen, int 
         {SLOT_NOTICE, TONE_ALERT, false, AT_TOP},   {SLOT_HINT, TONE_PLAIN, false, AT_FOOT},
         {SLOT_CENTRE, TONE_PLAIN, true, AT_CENTRE}, {SLOT_HELP, TONE_PLAIN, false, AT_CENTRE},
     };
-    bool helping = viewer_text(viewer, SLOT_HELP, screen.projected, now_s)[0];
+    bool helping = viewer_text(viewer, SLOT_HELP, now_s)[0];
     int gap = pixels(hud, GAP);
     int top = 2 * gap;
     int bottom = buttons_top - gap;
@@ -167,8 +190,7 @@ static bool update_texts(hud_t *hud, viewer_t *viewer, hud_screen_t screen, int 
         bool prompting = slot == SLOT_CENTRE && screen.prompt[0];
         bool for_hall = (texts[i].for_hall && !prompting) || screen.projected;
         panel_style_t style = style_of(hud, texts[i].tone, for_hall ? HALL_TEXT : DESK_TEXT);
-        const char *text =
-            prompting ? screen.prompt : viewer_text(viewer, slot, screen.projected, now_s);
+        const char *text = prompting ? screen.prompt : viewer_text(viewer, slot, now_s);
         if (slot == SLOT_HELP)
             style.max_height = bottom - top;
         panel_t *panel = &hud->slots[slot];
@@ -186,23 +208,26 @@ static bool update_texts(hud_t *hud, viewer_t *viewer, hud_screen_t screen, int 
             panel->y = (top + bottom - panel->height) / 2;
         }
     }
+    hud->top = top - gap;
+    hud->bottom = hud->height - bottom - gap;
     return changed;
 }
 
-bool hud_update(hud_t *hud, viewer_t *viewer, const frame_t *frame, hud_screen_t screen,
-                double now_s)
+bool hud_update(hud_t *hud, viewer_t *viewer, hud_screen_t screen, double now_s)
 {
     hud->width = screen.width;
     hud->height = screen.height;
-    bool in_control = viewer_status(viewer) == VIEWER_LIVE &&
-                      (viewer_is_presenter(viewer) || viewer_is_driving(viewer));
-    bool in_reach = (screen.pointing || hud->pressed[0]) && !viewer_card(viewer, now_s) && frame &&
-                    !frame->blank;
-    bool changed = update_buttons(hud, in_control && in_reach ? frame->pose->scene : NULL,
+    bool in_reach = (screen.pointing || hud->pressed[0]) && !viewer_card(viewer, now_s);
+    bool changed = update_buttons(hud, in_reach ? viewer_controlled_scene(viewer) : NULL,
                                   viewer_is_roaming(viewer));
     changed |= update_texts(hud, viewer, screen, place_buttons(hud), now_s);
-    changed |= update_marks(hud, viewer, now_s);
     return update_card(hud, viewer, now_s) || changed;
+}
+
+bool hud_follow_frame(hud_t *hud, viewer_t *viewer, double now_s)
+{
+    bool changed = update_marks(hud, viewer, now_s);
+    return update_lettering(hud, viewer_lettering(viewer, now_s)) || changed;
 }
 
 static void draw_panel(const hud_t *hud, const panel_t *panel)
@@ -226,6 +251,8 @@ void hud_draw(const hud_t *hud)
     glDisable(GL_CULL_FACE);
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA); /* cairo's pixels are premultiplied */
+    for (size_t i = 0; i < BUFFER_COUNT(&hud->lettering, panel_t); i++)
+        draw_panel(hud, &BUFFER_ITEMS(&hud->lettering, panel_t)[i]);
     for (size_t i = 0; i < hud->mark_count; i++)
         draw_panel(hud, &hud->marks[i]);
     draw_panel(hud, &hud->backdrop);

@@ -11,11 +11,13 @@ typedef struct {
     panel_t slots[SLOT_COUNT];
     panel_t buttons[SCENE_MAX_BINDINGS];
     size_t button_count;
-    panel_t marks[SCENE_MAX_LABELS + 1];
+    panel_t marks[SCENE_MAX_LABELS + 2];
     size_t mark_count;
+    buffer_t lettering;           /* panel_t */
     panel_t backdrop, code;       /* of a card */
     char pressed[SCENE_MAX_NAME]; /* the button under the mouse, while that is down */
     int width, height;
+    int top, bottom; /* how much of the window its texts and buttons take */
 } hud_t;
 
 typedef struct {
@@ -28,9 +30,10 @@ typedef struct {
 bool hud_init(hud_t *hud, char log[GL_LOG_BYTES]);
 void hud_free(hud_t *hud);
 
-/* Lays everything out. Returns whether anything has changed. */
-bool hud_update(hud_t *hud, viewer_t *viewer, const frame_t *frame, hud_screen_t screen,
-                double now_s);
+/* These lay everything out, and return whether anything has changed. The first comes before the
+ * frame, which keeps clear of it, and the second after. */
+bool hud_update(hud_t *hud, viewer_t *viewer, hud_screen_t screen, double now_s);
+bool hud_follow_frame(hud_t *hud, viewer_t *viewer, double now_s);
 
 /* Draws on the bound framebuffer. */
 void hud_draw(const hud_t *hud);

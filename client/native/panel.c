@@ -1,5 +1,6 @@
 #include "client/native/panel.h"
 
+#include <math.h>
 #include <pango/pangocairo.h>
 #include <string.h>
 
@@ -44,13 +45,27 @@ static void align_columns(PangoLayout *layout, const char *text, int gap)
     pango_tab_array_free(tabs);
 }
 
+static PangoLayout *new_layout(void)
+{
+    PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
+    pango_context_set_base_dir(context, PANGO_DIRECTION_LTR);
+    PangoLayout *layout = pango_layout_new(context);
+    g_object_unref(context);
+    return layout;
+}
+
+static void set_font(PangoLayout *layout, const char *family, int size)
+{
+    PangoFontDescription *font = pango_font_description_from_string(family);
+    pango_font_description_set_absolute_size(font, size * PANGO_SCALE);
+    pango_layout_set_font_description(layout, font);
+    pango_font_description_free(font);
+}
+
 /* Returns the size of the text's box, in pixels. */
 static PangoRectangle set_type(PangoLayout *layout, const char *text, int font_size, int max_width)
 {
-    PangoFontDescription *font = pango_font_description_from_string("sans-serif");
-    pango_font_description_set_absolute_size(font, font_size * PANGO_SCALE);
-    pango_layout_set_font_description(layout, font);
-    pango_font_description_free(font);
+    set_font(layout, "sans-serif", font_size);
     /* A row that began in Arabic or Hebrew would swap its columns, and stand at the far edge. */
     pango_layout_set_auto_dir(layout, !strchr(text, '\t'));
     pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
@@ -111,9 +126,7 @@ static void paint_laser(panel_t *panel)
 static void paint(panel_t *panel)
 {
     char *text = g_utf8_make_valid(panel->text.data, -1);
-    PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
-    pango_context_set_base_dir(context, PANGO_DIRECTION_LTR);
-    PangoLayout *layout = pango_layout_new(context);
+    PangoLayout *layout = new_layout();
     int font_size = panel->style.font_size;
     if (!strchr(text, '\t'))
         pango_layout_set_alignment(layout, PANGO_ALIGN_CENTER);
@@ -140,7 +153,6 @@ static void paint(panel_t *panel)
     pango_cairo_show_layout(cairo, layout);
     upload(panel, cairo);
     g_object_unref(layout);
-    g_object_unref(context);
     g_free(text);
 }
 
@@ -157,6 +169,49 @@ bool panel_set(panel_t *panel, const char *text, panel_style_t style)
     else if (text[0])
         paint(panel);
     return true;
+}
+
+static void paint_lettering(panel_t *panel, int margin)
+{
+    int size = panel->style.font_size;
+    PangoLayout *layout = new_layout();
+    set_font(layout, "monospace", size);
+    pango_layout_set_text(layout, panel->text.data, -1);
+    int width;
+    pango_layout_get_size(layout, &width, NULL);
+
+    cairo_t *cairo = begin_painting(panel->width, panel->height);
+    cairo_set_source_rgb(cairo, (panel->ink >> 24) / 255.0, (panel->ink >> 16 & 0xff) / 255.0,
+                         (panel->ink >> 8 & 0xff) / 255.0);
+    cairo_translate(cairo, margin, margin + round(LETTER_BASELINE * (float)size));
+    cairo_scale(cairo, (double)panel->style.max_width * PANGO_SCALE / (width > 0 ? width : 1), 1);
+    pango_cairo_show_layout_line(cairo, pango_layout_get_line_readonly(layout, 0));
+    upload(panel, cairo);
+    g_object_unref(layout);
+}
+
+bool panel_set_lettering(panel_t *panel, const lettering_t *lettering, const char *text)
+{
+    area_t box = lettering->box;
+    panel_style_t style = {.font_size = (int)ceilf(box.height), .max_width = (int)ceilf(box.width)};
+    int margin = style.font_size / 4 + 1;
+    bool repaint = strcmp(buffer_text(&panel->text), text) != 0 || panel->ink != lettering->color ||
+                   memcmp(&panel->style, &style, sizeof style) != 0;
+    if (repaint) {
+        panel_free(panel);
+        buffer_append_text(&panel->text, text);
+        panel->style = style;
+        panel->ink = lettering->color;
+        panel->width = style.max_width + 2 * margin;
+        panel->height = style.font_size + 2 * margin;
+        paint_lettering(panel, margin);
+    }
+    int x = (int)roundf(box.x) - margin;
+    int y = (int)roundf(box.y) - margin;
+    bool moved = x != panel->x || y != panel->y;
+    panel->x = x;
+    panel->y = y;
+    return repaint || moved;
 }
 
 bool panel_set_code(panel_t *panel, const card_t *card)

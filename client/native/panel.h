@@ -2,6 +2,7 @@
 #ifndef CLIENT_NATIVE_PANEL_H
 #define CLIENT_NATIVE_PANEL_H
 
+#include "client/core/teach/sketch.h"
 #include "client/render/gl.h"
 #include "common/state/lecture.h"
 
@@ -28,12 +29,16 @@ typedef struct {
     int width, height;
     buffer_t text;
     panel_style_t style;
+    color_t ink; /* of lettering */
 } panel_t;
 
 void panel_free(panel_t *panel);
 
 /* A tab in the text parts two columns. Returns whether the panel has changed. */
 bool panel_set(panel_t *panel, const char *text, panel_style_t style);
+
+/* Sets and places a piece of a sketch's lettering. Returns whether the panel has changed. */
+bool panel_set_lettering(panel_t *panel, const lettering_t *lettering, const char *text);
 
 /* These two are one texel for each module, and for all. The owner sets their size. A NULL card
  * empties the panel. */

@@ -13,6 +13,9 @@ static bool build(passes_t *passes, pass_t pass, char log[GL_LOG_BYTES])
         [PASS_MODEL] = {"surface.vert", "model.frag"},
         [PASS_LINE] = {"line.vert", "line.frag"},
         [PASS_POINT] = {"point.vert", "point.frag"},
+        [PASS_SKETCH] = {"sketch.vert", "line.frag"},
+        [PASS_EDGES] = {"edge.vert", "edge.frag"},
+        [PASS_NORMALS] = {"normal.vert", "line.frag"},
     };
     static const char *const samplers[] = {
         [MAP_COLOR] = "color_map",         [MAP_EMISSION] = "emission_map",
@@ -110,4 +113,14 @@ void passes_use(passes_t *passes, const prop_t *prop, bool for_shadow)
     };
     glUniform4fv(passes->material_locations[pass], MATERIAL_VECTORS, &material[0][0]);
     bind_maps(prop);
+}
+
+bool passes_use_plain(passes_t *passes, pass_t pass, const float settings[8])
+{
+    char log[GL_LOG_BYTES];
+    if (!passes->programs[pass] && !build(passes, pass, log))
+        return false;
+    glUseProgram(passes->programs[pass]);
+    glUniform4fv(passes->material_locations[pass], 2, settings);
+    return true;
 }

@@ -12,6 +12,9 @@ typedef enum {
     PASS_MODEL,
     PASS_LINE,
     PASS_POINT,
+    PASS_SKETCH,
+    PASS_EDGES,
+    PASS_NORMALS,
     PASS_COUNT,
 } pass_t;
 
@@ -27,5 +30,8 @@ void passes_free(passes_t *passes);
 
 /* Binds the program, textures and material with which to draw a prop, or its shadow. */
 void passes_use(passes_t *passes, const prop_t *prop, bool for_shadow);
+
+/* Binds a program that takes two vectors in place of a material. Returns false if there is none. */
+bool passes_use_plain(passes_t *passes, pass_t pass, const float settings[8]);
 
 #endif

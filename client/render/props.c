@@ -5,10 +5,20 @@
 
 #include "common/base/memory.h"
 
+static void drop_inspection(prop_t *prop)
+{
+    if (prop->edges.array)
+        gpu_mesh_free(&prop->edges);
+    if (prop->normals.array)
+        gpu_mesh_free(&prop->normals);
+}
+
 void props_free(props_t *props)
 {
-    for (uint32_t i = 0; i < props->count; i++)
+    for (uint32_t i = 0; i < props->count; i++) {
         gpu_mesh_free(&props->items[i].mesh);
+        drop_inspection(&props->items[i]);
+    }
     free(props->items);
     free(props->first_of_look);
     free(props->built_from);
@@ -27,6 +37,7 @@ static void build_look(props_t *props, const frame_t *frame, uint32_t index)
     const look_t *look = &scene->looks[index];
     for (uint32_t copy = 0; copy < mesh_count(scene, look); copy++) {
         prop_t *prop = &props->items[props->first_of_look[index] + copy];
+        drop_inspection(prop);
         prop->look = look;
         prop->geometry = geometry_of(frame, look);
         gpu_mesh_upload(&prop->mesh,

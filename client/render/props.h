@@ -12,6 +12,9 @@ typedef struct {
     const look_t *look;
     GLuint textures[MAP_COUNT];
     const geometry_t *geometry; /* that a model's mesh came from */
+
+    /* Made when a teaching view first asks, and dropped when the mesh changes. */
+    gpu_mesh_t edges, normals;
 } prop_t;
 
 /* All zeroes is empty. */

@@ -3,8 +3,8 @@
 #include <cglm/cglm.h>
 #include <stdlib.h>
 
+#include "client/render/annotations.h"
 #include "client/render/draw_list.h"
-#include "client/render/passes.h"
 #include "client/render/shadow.h"
 #include "common/base/memory.h"
 
@@ -27,6 +27,7 @@ struct renderer {
     textures_t textures;
     props_t props;
     draw_list_t list;
+    annotations_t annotations;
 
     /* What the GPU holds now. */
     uint32_t scene_serial, assets_serial, pose_serial;
@@ -59,11 +60,12 @@ void renderer_destroy(renderer_t *renderer)
     textures_free(&renderer->textures);
     props_free(&renderer->props);
     draw_list_free(&renderer->list);
+    annotations_free(&renderer->annotations);
     free(renderer);
 }
 
 /* Brings the GPU's meshes and placements up to date. Returns whether anything moved. */
-static bool upload_scene(renderer_t *renderer, const frame_t *frame)
+static bool upload_scene(renderer_t *renderer, const frame_t *frame, const camera_t *camera)
 {
     bool moved = frame->pose_serial != renderer->pose_serial;
     if (frame->scene_serial != renderer->scene_serial) {
@@ -80,7 +82,7 @@ static bool upload_scene(renderer_t *renderer, const frame_t *frame)
     draw_list_t *list = &renderer->list;
     glBindBuffer(GL_ARRAY_BUFFER, renderer->placement_buffer);
     if (moved || draw_list_depends_on_camera(list)) {
-        draw_list_build(list, &renderer->props, frame->pose, &frame->camera);
+        draw_list_build(list, &renderer->props, frame->pose, camera);
         glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)list->placements.size, list->placements.data,
                      GL_STREAM_DRAW);
     }
@@ -93,10 +95,22 @@ static float line_width(float width, float height)
     return glm_max(glm_min(width, height) / 256, 1.5F);
 }
 
-static void fill_uniforms(const frame_t *frame, float width, float height, uniforms_t *uniforms)
+/* Moves a projection from the area that it was made for to its place in the picture. */
+static void fit_projection(area_t fit, screen_t screen, mat4 projection)
+{
+    mat4 place = GLM_MAT4_IDENTITY_INIT;
+    place[0][0] = fit.width / screen.width;
+    place[1][1] = fit.height / screen.height;
+    place[3][0] = (2 * fit.x + fit.width) / screen.width - 1;
+    place[3][1] = 1 - (2 * fit.y + fit.height) / screen.height;
+    glm_mat4_mul(place, projection, projection);
+}
+
+static void fill_uniforms(const frame_t *frame, const pane_t *pane, float width, float height,
+                          uniforms_t *uniforms)
 {
     const scene_t *scene = frame->pose->scene;
-    camera_t camera = frame->camera;
+    camera_t camera = pane->camera;
     vec3 anchor;
     draw_list_anchor(scene, anchor);
     for (int i = 0; i < 3; i++) {
@@ -111,14 +125,15 @@ static void fill_uniforms(const frame_t *frame, float width, float height, unifo
     };
     mat4 view;
     mat4 projection;
-    camera_matrices(&camera, width / height, view, projection);
+    camera_matrices(&camera, (float)area_aspect(pane->fit), view, projection);
+    fit_projection(pane->fit, frame->screen, projection);
     glm_mat4_mul(projection, view, uniforms->camera);
     uniforms->shadow_texel = shadow_fit(scene, &camera, uniforms->light);
 
     /* Without perspective the eye is a direction. */
-    uniforms->eye[3] = camera.orthographic ? 0 : 1;
+    uniforms->eye[3] = (float)(1 - camera.orthographic);
     for (int i = 0; i < 3; i++) {
-        uniforms->eye[i] = camera.orthographic ? view[i][2] : (float)camera.eye[i];
+        uniforms->eye[i] = (float)(camera.eye[i] - camera.orthographic * camera.target[i]);
         uniforms->light_direction[i] = scene->header->light_direction[i];
         uniforms->light_color[i] = scene->header->light_color[i];
     }
@@ -184,11 +199,13 @@ static void draw_run(renderer_t *renderer, const run_t *run)
     gpu_mesh_draw(mesh, run->first, run->count);
 }
 
-static void prepare(renderer_t *renderer, const frame_t *frame, int width, int height)
+static void prepare(renderer_t *renderer, const frame_t *frame, const pane_t *pane, int width,
+                    int height)
 {
-    bool moved = upload_scene(renderer, frame);
+    glDepthMask(true);
+    bool moved = upload_scene(renderer, frame, &pane->camera);
     uniforms_t uniforms;
-    fill_uniforms(frame, (float)width, (float)height, &uniforms);
+    fill_uniforms(frame, pane, (float)width, (float)height, &uniforms);
     glBufferData(GL_UNIFORM_BUFFER, sizeof uniforms, &uniforms, GL_STREAM_DRAW);
 
     for (int i = 0; i < 4; i++)
@@ -199,6 +216,15 @@ static void prepare(renderer_t *renderer, const frame_t *frame, int width, int h
     make_way_for_lines(&renderer->props, uniforms.line_width);
 }
 
+static void clip_to(area_t clip, screen_t screen, int width, int height)
+{
+    float x = (float)width / screen.width;
+    float y = (float)height / screen.height;
+    glEnable(GL_SCISSOR_TEST);
+    glScissor((GLint)(x * clip.x), height - (GLint)(y * (clip.y + clip.height)),
+              (GLsizei)(x * clip.width + 0.5F), (GLsizei)(y * clip.height + 0.5F));
+}
+
 void renderer_draw(renderer_t *renderer, const frame_t *frame, GLuint framebuffer, int width,
                    int height)
 {
@@ -207,18 +233,27 @@ void renderer_draw(renderer_t *renderer, const frame_t *frame, GLuint framebuffe
     const float *background = !frame         ? empty
                               : frame->blank ? black
                                              : frame->pose->scene->header->background;
-    frame = frame && !frame->blank ? frame : NULL;
+    size_t pane_count = frame && !frame->blank ? frame->pane_count : 0;
     glEnable(GL_DEPTH_TEST);
     glDepthFunc(GL_LEQUAL);
     glDepthMask(true);
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
-    if (frame)
-        prepare(renderer, frame, width, height);
-
-    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
-    glViewport(0, 0, width, height);
     glClearColor(background[0], background[1], background[2], 1);
-    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-    for (size_t i = 0; frame && i < BUFFER_COUNT(&renderer->list.runs, run_t); i++)
-        draw_run(renderer, &BUFFER_ITEMS(&renderer->list.runs, run_t)[i]);
+
+    /* Shadows come before the picture is begun, which spares a phone storing and reloading it. */
+    for (size_t pane = 0; pane == 0 || pane < pane_count; pane++) {
+        if (pane_count > 0)
+            prepare(renderer, frame, &frame->panes[pane], width, height);
+        glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+        glViewport(0, 0, width, height);
+        if (pane == 0)
+            glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+        if (pane_count > 1)
+            clip_to(frame->panes[pane].clip, frame->screen, width, height);
+        for (size_t i = 0; pane_count > 0 && i < BUFFER_COUNT(&renderer->list.runs, run_t); i++)
+            draw_run(renderer, &BUFFER_ITEMS(&renderer->list.runs, run_t)[i]);
+        if (pane_count > 0 && frame->sketch)
+            annotations_draw(&renderer->annotations, &renderer->passes, &renderer->props, frame,
+                             pane);
+    }
 }

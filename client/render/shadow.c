@@ -30,7 +30,7 @@ float shadow_fit(const scene_t *scene, const camera_t *camera, mat4 light)
 {
     /* Cover the scene, or only what is near the target when the camera is close to it. */
     double whole = 1.15 * scene->header->radius;
-    double wanted = 0.9 * maths_max(camera->size, camera->orthographic ? 0 : camera->distance);
+    double wanted = 0.9 * maths_max(camera->size, (1 - camera->orthographic) * camera->distance);
     double half = whole;
     for (int i = 0; i < 32 && half > 1.4 * wanted; i++)
         half /= 1.4;

@@ -126,6 +126,53 @@ function tools(core) {
   ]);
 }
 
+/** The teaching views, and the node that they are about. @param {Core} core */
+function mathematics(core) {
+  const state = () => core.latest("state");
+  const views = Object.entries({
+    matrices: "Matrices",
+    camera: "Camera matrices",
+    tree: "Tree",
+    frustum: "From outside",
+    path: "Path",
+    input: "Input",
+    wireframe: "Wireframe",
+    normals: "Normals",
+  }).map(([view, text]) =>
+    toggleButton(
+      text,
+      () => Boolean(state().views?.includes(view)),
+      (on) => core.command({ type: "show", view, on }),
+    ),
+  );
+  /** @param {string} text @param {string} step @param {string} label */
+  const select = (text, step, label) => commandButton(core, text, { type: "select", step }, label);
+  const ofNode = group("div", "buttons", [
+    commandButton(core, "Select its parent", { type: "select", step: "parent" }),
+    toggleButton(
+      "Freeze",
+      () => Object.hasOwn(state().frozen ?? {}, state().selected),
+      (on) => core.command({ type: "freeze", on }),
+    ),
+    commandButton(core, "Build up a step", { type: "build", steps: "next" }),
+    commandButton(core, "Another order", { type: "build", order: "next" }),
+  ]);
+  function follow() {
+    ofNode.follow?.();
+    for (const button of ofNode.element.children) button.toggleAttribute("disabled", !state().selected);
+  }
+  return section("Mathematics", [
+    group("div", "buttons", views),
+    group("div", "row", [
+      select("◀", "previous", "Select the previous node"),
+      liveText("span", "node", () => state().selected ?? "No node selected"),
+      select("▶", "next", "Select the next node"),
+    ]),
+    { element: ofNode.element, follow },
+    commandButton(core, "Plain scene", { type: "show", view: "plain" }),
+  ]);
+}
+
 /** @param {Core} core */
 function timeControls(core) {
   const MINUTE = 60;
@@ -225,6 +272,7 @@ export function createConsole(core) {
         tools(core),
         own,
         timeControls(core),
+        mathematics(core),
         audience(core),
         forEachScene(() => [lessonChooser(core)]),
         preparing(core),

@@ -29,6 +29,8 @@ import instantiate from "scenecast-wasm";
 const JSON_TYPE = { null: 1, false: 2, true: 3, number: 4, string: 5, array: 6, object: 7 };
 const STATUS = ["connecting", "live", "reconnecting"];
 
+const RETRY_MS = 1000;
+
 const now = () => performance.now() / 1000;
 
 /** @param {unknown} value */
@@ -40,7 +42,23 @@ function jsonType(value) {
 
 /** @param {Host} host */
 export async function loadCore(host) {
-  const wasm = await instantiate({ host, locateFile: () => "viewer.wasm" });
+  /** @type {WebAssembly.Exports} */
+  let primary = {};
+  /** @type {import("scenecast-wasm").Wasm} */
+  const wasm = await new Promise((resolve, reject) => {
+    /** The extras' functions are stand-ins until they load: see tools/split-wasm.sh.
+     * @param {object} imports @param {(instance: WebAssembly.Instance) => void} ready */
+    function instantiateWasm(imports, ready) {
+      const placeholder = new Proxy({}, { get: () => reject });
+      WebAssembly.instantiateStreaming(fetch("viewer.wasm"), { ...imports, placeholder })
+        .then(({ instance }) => ((primary = instance.exports), ready(instance)))
+        .catch(reject);
+      return {};
+    }
+    instantiate({ host, instantiateWasm }).then(resolve, reject);
+  });
+  /** @type {"absent" | "loading" | "loaded"} */
+  let extras = "absent";
   const encoder = new TextEncoder();
   /** The last message of each type. @type {Map<string, Record<string, any>>} */
   const latest = new Map();
@@ -68,10 +86,23 @@ export async function loadCore(host) {
     return copy;
   }
 
+  async function loadExtras() {
+    if (extras !== "absent") return;
+    extras = "loading";
+    try {
+      await WebAssembly.instantiateStreaming(fetch("extras.wasm"), { primary });
+      extras = "loaded";
+      tell("extras_loaded");
+    } catch {
+      setTimeout(() => ((extras = "absent"), tick()), RETRY_MS);
+    }
+  }
+
   // A timer, because a hidden tab gets no animation frames and must still reconnect.
   function tick() {
     clearTimeout(timer);
     timer = setTimeout(tick, Math.ceil((wasm._web_tick(now()) - now()) * 1000));
+    if (wasm._web_needs_extras()) loadExtras();
     afterTick();
   }
 
@@ -83,15 +114,18 @@ export async function loadCore(host) {
   }
 
   return {
-    /** @param {{key: string | null, pair: string | null, display: boolean, calm: boolean}} options */
-    start({ key, pair, display, calm }) {
+    /** @param {{key: string | null, pair: string | null, display: boolean, bare: boolean,
+     *   calm: boolean}} options */
+    start({ key, pair, display, bare, calm }) {
       const [seed] = crypto.getRandomValues(new Uint32Array(1));
       const touch = matchMedia("(pointer: coarse)").matches;
-      wasm._web_start(passText(key), passText(pair), display, calm, touch, seed);
+      wasm._web_start(passText(key), passText(pair), display, bare, calm, touch, seed);
       tick();
     },
     /** @param {() => void} listener Called whenever anything may have changed. */
     watch: (listener) => void (afterTick = listener),
+    /** Fetches the rarely used code before it is needed. */
+    loadExtras,
     opened: () => tell("opened"),
     closed: () => tell("closed"),
     sleep: () => tell("sleep"),
@@ -141,9 +175,11 @@ export async function loadCore(host) {
     startGraphics: () => wasm.UTF8ToString(wasm._web_start_graphics()),
     dropGraphics: () => wasm._web_drop_graphics(),
 
-    /** Returns whether there was anything new to draw.
-     * @param {number} width @param {number} height @param {boolean} forced */
-    draw: (width, height, forced) => Boolean(wasm._web_draw(width, height, forced, now())),
+    /** Returns whether there was anything new to draw. Sizes are pixels: see screen_t.
+     * @type {(width: number, height: number, top: number, bottom: number, forced: boolean) => boolean} */
+    draw: (...screen) => Boolean(wasm._web_draw(...screen, now())),
+    /** JSON, as web_lettering() describes. */
+    lettering: () => (extras === "loaded" ? wasm.UTF8ToString(wasm._web_lettering(now())) : "[]"),
     /** A number that changes with the scene: 0 before there is one. */
     scene: () => wasm._web_scene(),
 
@@ -165,8 +201,8 @@ export async function loadCore(host) {
         text: wasm.UTF8ToString(wasm._web_mark_text(index)),
       })),
 
-    /** @param {number} slot @param {boolean} projected */
-    text: (slot, projected) => wasm.UTF8ToString(wasm._web_text(slot, projected, now())),
+    /** @param {number} slot */
+    text: (slot) => wasm.UTF8ToString(wasm._web_text(slot, now())),
     /** The bytes that full detail would still cost. */
     detailCost: () => wasm._web_detail_cost(),
     wantsDetail: () => Boolean(wasm._web_wants_detail()),

@@ -8,6 +8,8 @@
 
 #include "client/core/viewer.h"
 #include "client/render/renderer.h"
+#include "common/base/json_writer.h"
+#include "common/base/memory.h"
 
 #define EXPORT EMSCRIPTEN_KEEPALIVE
 
@@ -21,17 +23,18 @@ void page_upload(void *unused, const char *asset, GLint format);
 
 static struct {
     viewer_t *viewer;
-    bool projected;
+    screen_t screen;
     const frame_t *frame;
     EMSCRIPTEN_WEBGL_CONTEXT_HANDLE context;
     renderer_t *renderer;
     char log[GL_LOG_BYTES];
     uint32_t drawn_serial;
     const mark_t *marks;
+    buffer_t lettering;
 } page;
 
-EXPORT void web_start(char *key, char *pairing_token, bool display, bool calm, bool touch,
-                      uint32_t seed)
+EXPORT void web_start(char *key, char *pairing_token, bool display, bool bare, bool calm,
+                      bool touch, uint32_t seed)
 {
     host_t host = {NULL, page_connect, page_disconnect, page_send, page_fetch, page_forget};
     viewer_options_t options = {.key = key,
@@ -39,9 +42,11 @@ EXPORT void web_start(char *key, char *pairing_token, bool display, bool calm, b
                                 .display = display,
                                 .calm = calm,
                                 .touch = touch,
-                                .seed = seed};
+                                .seed = seed,
+                                .extras_missing = true};
     page.viewer = viewer_create(&host, &options);
-    page.projected = display;
+    page.screen = (screen_t){1, 1, .projected = display, .bare = bare};
+    viewer_set_screen(page.viewer, page.screen);
     free(key);
     free(pairing_token);
 }
@@ -65,9 +70,13 @@ EXPORT const char *web_start_graphics(void)
 }
 
 /* Draws the present picture, if it is new or `forced`. Returns whether it did. */
-EXPORT bool web_draw(int width, int height, bool forced, double now_s)
+EXPORT bool web_draw(int width, int height, float top, float bottom, bool forced, double now_s)
 {
-    viewer_set_screen(page.viewer, (double)width / height, page.projected);
+    page.screen.width = (float)width;
+    page.screen.height = (float)height;
+    page.screen.top = top;
+    page.screen.bottom = bottom;
+    viewer_set_screen(page.viewer, page.screen);
     const frame_t *frame = page.frame = viewer_frame(page.viewer, now_s);
     uint32_t serial = frame ? frame->serial : 0;
     bool begun = frame || page.drawn_serial; /* an empty frame would only delay the first */
@@ -247,6 +256,38 @@ EXPORT const char *web_mark_text(size_t index)
     return page.marks[index].text;
 }
 
+EXPORT bool web_needs_extras(void)
+{
+    return viewer_needs_extras(page.viewer);
+}
+
+EXPORT void web_extras_loaded(void)
+{
+    viewer_extras_loaded(page.viewer);
+}
+
+/* JSON: for each piece, the left end of its baseline, its width, size, colour and text. */
+EXPORT const char *web_lettering(double now_s)
+{
+    const sketch_t *sketch = viewer_lettering(page.viewer, now_s);
+    buffer_t *out = &page.lettering;
+    buffer_truncate(out, 0);
+    json_begin_array(out, NULL);
+    for (size_t i = 0; sketch && i < BUFFER_COUNT(&sketch->letterings, lettering_t); i++) {
+        const lettering_t *piece = &BUFFER_ITEMS(&sketch->letterings, lettering_t)[i];
+        area_t box = piece->box;
+        const double numbers[] = {box.x, box.y + LETTER_BASELINE * box.height, box.width,
+                                  box.height, piece->color};
+        json_begin_array(out, NULL);
+        for (size_t j = 0; j < COUNT_OF(numbers); j++)
+            json_put_rounded(out, NULL, numbers[j], 5);
+        json_put_string(out, NULL, sketch->strings.data + piece->text);
+        json_end_array(out);
+    }
+    json_end_array(out);
+    return out->data;
+}
+
 EXPORT void web_choose_lesson(size_t index)
 {
     viewer_choose_lesson(page.viewer, index);
@@ -277,9 +318,9 @@ EXPORT bool web_is_presenter(void)
     return viewer_is_presenter(page.viewer);
 }
 
-EXPORT const char *web_text(slot_t slot, bool projected, double now_s)
+EXPORT const char *web_text(slot_t slot, double now_s)
 {
-    return viewer_text(page.viewer, slot, projected, now_s);
+    return viewer_text(page.viewer, slot, now_s);
 }
 
 EXPORT void web_toggle_help(void)

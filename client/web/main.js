@@ -4,7 +4,7 @@ import { loadCore } from "./core.js";
 import { byId } from "./dom.js";
 import { createHost, openSocket } from "./host.js";
 import { listenToInput } from "./input.js";
-import { showText, updateOverlay } from "./overlay.js";
+import { followFrame, showText, updateTexts } from "./overlay.js";
 import { takeSeat } from "./seat.js";
 
 /** More pixels than this to a CSS pixel cost a phone's battery, and show nobody anything. */
@@ -38,7 +38,16 @@ function fitCanvas() {
   if (width === canvas.width && height === canvas.height) return false;
   canvas.width = width;
   canvas.height = height;
+  byId("lettering").setAttribute("viewBox", `0 0 ${width} ${height}`);
   return true;
+}
+
+/** How many of the canvas's pixels the page's own texts and buttons take, at its top and bottom. */
+function margins() {
+  const ratio = canvas.height / canvas.clientHeight;
+  const [upper, lower] = [byId("upper"), byId("lower")];
+  const top = upper.offsetTop + upper.offsetHeight;
+  return /** @type {const} */ ([ratio * top, ratio * (canvas.clientHeight - lower.offsetTop)]);
 }
 
 /** Calls `frame` for every refresh while it returns true, and rarely otherwise. Returns a function
@@ -99,8 +108,10 @@ function animate(core, gl) {
 
   function frame() {
     if (document.hidden && scene) return false;
+    if (overlaid) updateTexts(core);
+    if (overlaid && !projected) updateSeat();
     const resized = fitCanvas();
-    const drawn = core.draw(canvas.width, canvas.height, damaged || resized);
+    const drawn = core.draw(canvas.width, canvas.height, ...margins(), damaged || resized);
     damaged = false;
     if (core.scene() !== scene) {
       const { title, name } = core.describe();
@@ -109,15 +120,15 @@ function animate(core, gl) {
       scene = core.scene();
       // A presenter's laptop may be mirrored to the projector.
       if (core.isPresenter() && matchMedia("(pointer: fine)").matches) core.wantDetail();
+      if (core.isPresenter() || projected) core.loadExtras();
     }
     const detail = core.detailCost() > 0 ? "light" : "full";
     if (scene && root.dataset.detail !== detail) root.dataset.detail = detail;
     showState();
     if (!overlaid) return drawn;
 
-    const marksMoved = updateOverlay(core, projected);
+    const marksMoved = followFrame(core);
     if (scene && !projected) {
-      updateSeat();
       if (controls === undefined && (core.isPresenter() || core.isDriving())) loadConsole();
       controls?.update(scene);
     }
@@ -147,6 +158,7 @@ async function start() {
   if (!overlaid) showText("centre", "");
 
   const socket = openSocket();
+  canvas.width = 0;
   fitCanvas(); // first, so that the drawing buffer is made only once
   const gl = canvas.getContext("webgl2", { alpha: false, antialias: true });
   if (!gl || !window.WebAssembly) {
@@ -159,7 +171,7 @@ or turn on its graphics acceleration.`);
     throw new Error("The viewer did not load. Check the network, then reload this page.");
   });
   const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-  core.start({ ...secrets, display: projected, calm });
+  core.start({ ...secrets, display: projected, bare: !overlaid, calm });
   byId("card").onclick = () => {
     if (!core.isPresenter()) return;
     const pairing = "qr" in core.latest("pairing");

@@ -1,4 +1,4 @@
-// Shows what the core puts over the picture: texts, labels, the laser's dot and QR codes.
+// Shows what the core puts over the picture: texts, labels, lettering, the laser's dot and QR codes.
 
 import { byId, textElement } from "./dom.js";
 
@@ -9,6 +9,7 @@ const QUIET_ZONE = 4;
 /** @type {string[]} */
 const shown = [];
 let shownCode = "";
+let shownLettering = "[]";
 
 /** @param {string} id @param {string} text */
 export function showText(id, text) {
@@ -55,13 +56,38 @@ function updateMarks(core) {
   return moved;
 }
 
-/** Returns whether anything is on the move.
- * @param {import("./core.js").Core} core @param {boolean} projected */
-export function updateOverlay(core, projected) {
+/** @param {import("./core.js").Core} core */
+function updateLettering(core) {
+  const json = core.lettering();
+  if (json === shownLettering) return;
+  shownLettering = json;
+  const layer = byId("lettering");
+  /** @type {[number, number, number, number, number, string][]} */
+  const pieces = JSON.parse(json);
+  while (layer.children.length > pieces.length) layer.lastChild?.remove();
+  pieces.forEach(([x, y, textLength, size, color, text], index) => {
+    const piece =
+      layer.children[index] ?? layer.appendChild(document.createElementNS(layer.namespaceURI, "text"));
+    const fill = `#${color.toString(16).padStart(8, "0")}`;
+    const settings = { x, y, textLength, lengthAdjust: "spacingAndGlyphs", "font-size": size, fill };
+    for (const [name, value] of Object.entries(settings))
+      if (piece.getAttribute(name) !== String(value)) piece.setAttribute(name, String(value));
+    if (piece.textContent !== text) piece.textContent = text;
+  });
+}
+
+/** What the frame keeps clear of. @param {import("./core.js").Core} core */
+export function updateTexts(core) {
   SLOTS.forEach((id, slot) => {
-    const text = core.text(slot, projected);
+    const text = core.text(slot);
     if (text !== shown[slot]) showText(id, (shown[slot] = text));
   });
   updateCard(core);
+}
+
+/** What follows the frame. Returns whether anything is on the move.
+ * @param {import("./core.js").Core} core */
+export function followFrame(core) {
+  updateLettering(core);
   return updateMarks(core);
 }

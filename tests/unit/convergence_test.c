@@ -54,11 +54,11 @@ static void assert_shows(screen_t *screen, const json_t *report)
     const scene_t *scene = frame->pose->scene;
     const json_t *camera = json_get(report, "camera");
     assert_reported(frame->values[CHANNEL_TIME], json_get(report, "time"));
-    assert_reported(frame->camera.fov, json_get(camera, "fov"));
+    assert_reported(frame->panes[0].camera.fov, json_get(camera, "fov"));
 
     size_t index = 0;
     JSON_FOR_EACH (number, json_get(camera, "eye"))
-        assert_reported(frame->camera.eye[index++], number);
+        assert_reported(frame->panes[0].camera.eye[index++], number);
     JSON_FOR_EACH (param, json_get(report, "params")) {
         uint32_t channel = scene_find_channel(scene, json_key(param));
         assert_int_not_equal(channel, SCENE_NONE);

@@ -221,7 +221,7 @@ double screen_value(screen_t *screen, uint32_t channel)
 
 const char *screen_text(screen_t *screen, slot_t slot)
 {
-    return viewer_text(screen->viewer, slot, false, screen_time(screen));
+    return viewer_text(screen->viewer, slot, screen_time(screen));
 }
 
 bool screen_input(screen_t *screen, input_t input)

@@ -26,7 +26,7 @@ static double aspect; /* the presenter's */
 static void turn_presenter(double to_aspect)
 {
     aspect = to_aspect;
-    viewer_set_screen(presenter->viewer, aspect, false);
+    viewer_set_screen(presenter->viewer, (screen_t){(float)aspect, 1, .projected = false});
 }
 
 static int set_up(void **unused)
@@ -36,7 +36,7 @@ static int set_up(void **unused)
     presenter = hall_add_screen(hall, SCREEN_PRESENTER, 0.02, 0);
     display = hall_add_screen(hall, SCREEN_DISPLAY, 0.001, 0);
     turn_presenter(TALL);
-    viewer_set_screen(display->viewer, WIDE, true);
+    viewer_set_screen(display->viewer, (screen_t){(float)WIDE, 1, .projected = true});
     hall_run(hall, 1);
     return 0;
 }
@@ -54,7 +54,7 @@ static mark_t drawn_at(screen_t *screen, double screen_aspect, vec3 point)
     mat4 view;
     mat4 projection;
     vec4 clip = {point[0], point[1], point[2], 1};
-    camera_matrices(&screen_frame(screen)->camera, (float)screen_aspect, view, projection);
+    camera_matrices(&screen_frame(screen)->panes[0].camera, (float)screen_aspect, view, projection);
     glm_mat4_mulv(view, clip, clip);
     glm_mat4_mulv(projection, clip, clip);
     return (mark_t){(1 + clip[0] / clip[3]) / 2, (1 - clip[1] / clip[3]) / 2};

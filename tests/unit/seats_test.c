@@ -23,7 +23,7 @@ static int set_up(void **unused)
     presenter = hall_add_screen(hall, SCREEN_PRESENTER, 0.02, 0);
     display = hall_add_screen(hall, SCREEN_DISPLAY, 0.001, 0);
     phone = hall_add_viewer(hall, (viewer_options_t){.touch = true}, 0.02, 0);
-    viewer_set_screen(display->viewer, 1, true);
+    viewer_set_screen(display->viewer, (screen_t){1, 1, .projected = true});
     hall_run(hall, 3);
     return 0;
 }
@@ -58,7 +58,7 @@ static void swipe(screen_t *screen)
 
 static double theta_on(screen_t *screen)
 {
-    return screen_frame(screen)->camera.theta;
+    return screen_frame(screen)->panes[0].camera.theta;
 }
 
 static void set_asleep(screen_t *screen, bool asleep)
@@ -245,16 +245,16 @@ TEST(a_driver_loses_control_cleanly_in_mid_gesture)
 
 TEST(a_projected_screen_never_shows_the_pairing_code)
 {
-    viewer_set_screen(presenter->viewer, 1, true);
+    viewer_set_screen(presenter->viewer, (screen_t){1, 1, .projected = true});
     press(presenter, "KeyP");
     hall_run(hall, 0.2);
-    viewer_set_screen(presenter->viewer, 1, false);
+    viewer_set_screen(presenter->viewer, (screen_t){1, 1, .projected = false});
     assert_null(viewer_card(presenter->viewer, screen_time(presenter)));
 
     press(presenter, "KeyP");
     hall_run(hall, 0.2);
     assert_non_null(viewer_card(presenter->viewer, screen_time(presenter)));
-    viewer_set_screen(presenter->viewer, 1, true);
+    viewer_set_screen(presenter->viewer, (screen_t){1, 1, .projected = true});
     assert_null(viewer_card(presenter->viewer, screen_time(presenter)));
 }
 

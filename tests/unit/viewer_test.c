@@ -93,7 +93,8 @@ static void deliver(const char *asset, size_t size)
 
 static const char *text_in(slot_t slot, bool projected)
 {
-    return viewer_text(viewer, slot, projected, now_s);
+    viewer_set_screen(viewer, (screen_t){1, 1, .projected = projected});
+    return viewer_text(viewer, slot, now_s);
 }
 
 TEST(an_absent_server_is_tried_about_once_a_second)

@@ -25,7 +25,7 @@ typedef struct {
 
 static double theta(viewer_t *viewer, double now_s)
 {
-    return viewer_frame(viewer, now_s)->camera.theta;
+    return viewer_frame(viewer, now_s)->panes[0].camera.theta;
 }
 
 /* Whether the camera shows the move with that index, or a later one. */
