@@ -15,11 +15,14 @@ int main(int count, char **arguments)
     }
     switch (options.action) {
     case ACTION_SERVE:
+    case ACTION_REPLAY:
         return !action_serve(&options);
     case ACTION_CHECK:
         return !action_check(&options);
     case ACTION_LINK:
         return !action_link(&options);
+    case ACTION_EXPORT:
+        return !action_export(&options);
     case ACTION_HELP:
         return fputs(options_help, stdout) == EOF;
     case ACTION_VERSION:

@@ -27,6 +27,17 @@ bool json_is_text(const json_t *value, const char *text)
     return string && strcmp(string, text) == 0;
 }
 
+bool json_flag(const json_t *object, const char *key)
+{
+    return json_type(json_get(object, key)) == JSON_TRUE;
+}
+
+double json_bounded(const json_t *object, const char *key, double otherwise)
+{
+    double number = json_number(json_get(object, key));
+    return number >= -1e12 && number <= 1e12 ? number : otherwise;
+}
+
 bool json_copy_text(const json_t *value, char *out, size_t size)
 {
     const char *text = json_string(value);

@@ -44,6 +44,10 @@ const json_t *json_get(const json_t *object, const char *key);
 size_t json_count(const json_t *container);
 bool json_is_text(const json_t *value, const char *text);
 
+/* A member that is true; and one that is a number within 1e12 of 0, or else the value given. */
+bool json_flag(const json_t *object, const char *key);
+double json_bounded(const json_t *object, const char *key, double otherwise);
+
 /* Returns false, and leaves "", unless it is a string of fewer than `size` bytes. */
 bool json_copy_text(const json_t *value, char *out, size_t size);
 

@@ -30,10 +30,10 @@ static void begin_value(buffer_t *out, const char *key)
     }
 }
 
-static void put_literal(buffer_t *out, const char *key, const char *literal)
+void json_put_json(buffer_t *out, const char *key, const char *json)
 {
     begin_value(out, key);
-    buffer_append_text(out, literal);
+    buffer_append_text(out, json);
 }
 
 void json_begin_message(buffer_t *out, const char *type)
@@ -45,7 +45,7 @@ void json_begin_message(buffer_t *out, const char *type)
 
 void json_begin_object(buffer_t *out, const char *key)
 {
-    put_literal(out, key, "{");
+    json_put_json(out, key, "{");
 }
 
 void json_end_object(buffer_t *out)
@@ -55,7 +55,7 @@ void json_end_object(buffer_t *out)
 
 void json_begin_array(buffer_t *out, const char *key)
 {
-    put_literal(out, key, "[");
+    json_put_json(out, key, "[");
 }
 
 void json_end_array(buffer_t *out)
@@ -65,7 +65,7 @@ void json_end_array(buffer_t *out)
 
 void json_put_bool(buffer_t *out, const char *key, bool value)
 {
-    put_literal(out, key, value ? "true" : "false");
+    json_put_json(out, key, value ? "true" : "false");
 }
 
 void json_put_string(buffer_t *out, const char *key, const char *text)

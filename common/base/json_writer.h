@@ -19,6 +19,9 @@ void json_end_array(buffer_t *out);
 
 void json_put_bool(buffer_t *out, const char *key, bool value);
 
+/* A value that is JSON already. */
+void json_put_json(buffer_t *out, const char *key, const char *json);
+
 /* NULL is written as null. */
 void json_put_string(buffer_t *out, const char *key, const char *text);
 

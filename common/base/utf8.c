@@ -29,6 +29,14 @@ static bool is_control(const unsigned char *bytes)
     return bytes[0] < 0x20 || bytes[0] == 0x7f || (bytes[0] == 0xc2 && bytes[1] < 0xa0);
 }
 
+bool utf8_is_valid(const char *text, size_t size)
+{
+    size_t at = 0;
+    for (size_t width; at < size && (width = utf8_width(text + at)) > 0;)
+        at += width;
+    return at == size;
+}
+
 void utf8_make_printable(char *text)
 {
     while (*text) {

@@ -45,12 +45,13 @@ bool file_read(const char *path, size_t limit, buffer_t *out, failure_t *err)
     return done;
 }
 
-static bool write_all(int fd, const char *bytes, size_t size)
+bool file_write_all(int fd, const void *bytes, size_t size)
 {
-    for (ssize_t count; size > 0; bytes += count, size -= (size_t)count) {
-        count = write(fd, bytes, size);
+    for (size_t done = 0; done < size;) {
+        ssize_t count = write(fd, (const char *)bytes + done, size - done);
         if (count < 0)
             return false;
+        done += (size_t)count;
     }
     return true;
 }
@@ -59,7 +60,7 @@ bool file_replace(const char *path, const void *bytes, size_t size, bool durable
 {
     char *draft = path_format("%s.XXXXXX", path);
     int fd = mkostemp(draft, O_CLOEXEC);
-    bool done = fd >= 0 && write_all(fd, bytes, size) && (!durable || fdatasync(fd) == 0) &&
+    bool done = fd >= 0 && file_write_all(fd, bytes, size) && (!durable || fdatasync(fd) == 0) &&
                 rename(draft, path) == 0;
     if (!done)
         failure_set(err, "%s", strerror(errno));
@@ -72,15 +73,15 @@ bool file_replace(const char *path, const void *bytes, size_t size, bool durable
     return done;
 }
 
-bool folder_make(const char *path, failure_t *err)
+bool folder_make(const char *path, unsigned mode, failure_t *err)
 {
-    if (mkdir(path, S_IRWXU) == 0 || errno == EEXIST)
+    if (mkdir(path, mode) == 0 || errno == EEXIST)
         return true;
     if (errno != ENOENT || !strchr(path, '/'))
         return fail(err, "%s", strerror(errno));
     char *above = path_folder(path);
-    bool made = folder_make(above, err) &&
-                (mkdir(path, S_IRWXU) == 0 || errno == EEXIST || fail(err, "%s", strerror(errno)));
+    bool made = folder_make(above, mode, err) &&
+                (mkdir(path, mode) == 0 || errno == EEXIST || fail(err, "%s", strerror(errno)));
     free(above);
     return made;
 }

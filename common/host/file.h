@@ -8,12 +8,15 @@
 /* Appends a regular file of at most `limit` bytes. */
 bool file_read(const char *path, size_t limit, buffer_t *out, failure_t *err);
 
+/* Writes it all, or returns false and leaves errno. */
+bool file_write_all(int fd, const void *bytes, size_t size);
+
 /* Replaces a file in one step with one that only its owner can read. A `durable` file also
  * survives a power cut, which takes longer. */
 bool file_replace(const char *path, const void *bytes, size_t size, bool durable, failure_t *err);
 
-/* Makes a private folder, and any missing above it. */
-bool folder_make(const char *path, failure_t *err);
+/* Makes a folder, and any missing above it. `mode` is as for mkdir(). */
+bool folder_make(const char *path, unsigned mode, failure_t *err);
 
 /* Allocates a formatted string. */
 char *path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));

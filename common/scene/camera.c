@@ -17,6 +17,19 @@ camera_axes_t camera_axes(double theta, double phi)
     };
 }
 
+static camera_axes_t axes_of(const camera_t *camera)
+{
+    camera_axes_t ahead = camera_axes(camera->theta, camera->phi);
+    camera_axes_t turned = ahead;
+    double sine = maths_sine(camera->yaw / 360);
+    double cosine = maths_cosine(camera->yaw / 360);
+    for (int i = 0; camera->yaw != 0 && i < 3; i++) {
+        turned.right[i] = cosine * ahead.right[i] + sine * ahead.back[i];
+        turned.back[i] = cosine * ahead.back[i] - sine * ahead.right[i];
+    }
+    return turned;
+}
+
 /* Leaves the camera as it is while the eye is on the target, or not finite. */
 static void follow_formulas(camera_t *camera, const registers_t *registers)
 {
@@ -124,7 +137,7 @@ static double half_width(const camera_t *camera, double aspect, double depth)
 
 void camera_matrices(const camera_t *camera, float aspect, mat4 view, mat4 projection)
 {
-    camera_axes_t axes = camera_axes(camera->theta, camera->phi);
+    camera_axes_t axes = axes_of(camera);
     const double *rows[3] = {axes.right, axes.up, axes.back};
     glm_mat4_identity(view);
     for (int row = 0; row < 3; row++) {
@@ -152,7 +165,7 @@ void camera_matrices(const camera_t *camera, float aspect, mat4 view, mat4 proje
 void camera_unproject(const camera_t *camera, double aspect, double x, double y, double depth,
                       double point[3])
 {
-    camera_axes_t axes = camera_axes(camera->theta, camera->phi);
+    camera_axes_t axes = axes_of(camera);
     double half = half_width(camera, aspect, depth);
     for (int i = 0; i < 3; i++)
         point[i] = camera->eye[i] + half * (x * axes.right[i] + y / aspect * axes.up[i]) -
@@ -176,7 +189,7 @@ void camera_ray(const camera_t *camera, double aspect, double x, double y, doubl
 bool camera_project(const camera_t *camera, double aspect, const double point[3], double *x,
                     double *y)
 {
-    camera_axes_t axes = camera_axes(camera->theta, camera->phi);
+    camera_axes_t axes = axes_of(camera);
     double depth = 0;
     *x = *y = 0;
     for (int i = 0; i < 3; i++) {

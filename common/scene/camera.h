@@ -12,6 +12,7 @@ typedef struct {
     double target[3], eye[3];
     double fov, size;
     double near, far;
+    double yaw;          /* to the right, about its own up: for one screen of a panorama */
     double orthographic; /* 0 or 1, and in between only while it morphs */
 } camera_t;
 

@@ -126,6 +126,7 @@ typedef struct {
 
 typedef enum { DETAIL_LIGHT, DETAIL_FULL, DETAIL_COUNT } detail_t;
 
+#define SCENE_EXTENSION "scene"
 #define GEOMETRY_EXTENSION "geometry"
 #define PICTURE_EXTENSION "webp"
 

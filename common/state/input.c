@@ -206,12 +206,13 @@ void input_release(uint32_t binding, const scene_t *scene, state_t *state, hands
     grip(&edit, binding, false);
 }
 
+static const char *const types[] = {
+    [INPUT_KEY] = "key",     [INPUT_BUTTON] = "button", [INPUT_DRAG] = "drag",
+    [INPUT_WHEEL] = "wheel", [INPUT_SET] = "set",       [INPUT_BLUR] = "blur",
+};
+
 void input_write(const input_t *input, uint32_t sequence, buffer_t *out)
 {
-    static const char *const types[] = {
-        [INPUT_KEY] = "key",     [INPUT_BUTTON] = "button", [INPUT_DRAG] = "drag",
-        [INPUT_WHEEL] = "wheel", [INPUT_SET] = "set",       [INPUT_BLUR] = "blur",
-    };
     json_begin_message(out, types[input->kind]);
     if (input->name[0])
         json_put_string(out, input->kind == INPUT_KEY ? "code" : "name", input->name);
@@ -232,4 +233,22 @@ void input_write(const input_t *input, uint32_t sequence, buffer_t *out)
         json_put_bool(out, "alt", true);
     json_put_number(out, "seq", sequence);
     json_end_object(out);
+}
+
+bool input_read(const json_t *message, input_t *input)
+{
+    *input = (input_t){
+        .down = json_flag(message, "down") || json_flag(message, "held"),
+        .chord = (uint32_t)maths_clamp(json_bounded(message, "button", 0), 0, CHORD_RIGHT) |
+                 (json_flag(message, "shift") ? CHORD_SHIFT : 0U) |
+                 (json_flag(message, "alt") ? CHORD_ALT : 0U),
+        .dx = json_bounded(message, "dx", 0),
+        .dy = json_bounded(message, "dy", 0),
+        .value = json_bounded(message, "value", 0),
+    };
+    while (input->kind < INPUT_BLUR && !json_is_text(json_get(message, "type"), types[input->kind]))
+        input->kind++;
+    json_copy_text(json_get(message, input->kind == INPUT_KEY ? "code" : "name"), input->name,
+                   sizeof input->name);
+    return json_is_text(json_get(message, "type"), types[input->kind]);
 }

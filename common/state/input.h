@@ -4,6 +4,7 @@
 #define COMMON_STATE_INPUT_H
 
 #include "common/base/buffer.h"
+#include "common/base/json.h"
 #include "common/state/state.h"
 
 typedef enum {
@@ -46,5 +47,8 @@ void input_release(uint32_t binding, const scene_t *scene, state_t *state, hands
 
 /* Encodes the message. The server acknowledges `sequence` once it has applied it. */
 void input_write(const input_t *input, uint32_t sequence, buffer_t *out);
+
+/* Reads what input_write() wrote, and trusts it. Returns false for another kind of message. */
+bool input_read(const json_t *message, input_t *input);
 
 #endif

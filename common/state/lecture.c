@@ -36,12 +36,22 @@ void lecture_write(const lecture_t *lecture, bool for_wall, buffer_t *out)
     put_count(out, "driver", lecture->driver);
     put_text(out, "driverName", for_wall ? lecture->driver_name : "");
     put_flag(out, "restorable", for_wall && lecture->restorable);
+    put_flag(out, "pattern", lecture->testing);
+    put_count(out, "idle", lecture->idle_s);
     views_write(&lecture->views, out);
+    tape_write(&lecture->tape, out);
 }
 
-static bool get_flag(const json_t *message, const char *key)
+void lecture_copy_house(const lecture_t *from, lecture_t *to)
 {
-    return json_type(json_get(message, key)) == JSON_TRUE;
+    to->inviting = from->inviting;
+    to->locked = from->locked;
+    to->recalls = from->recalls;
+    to->driver = from->driver;
+    to->restorable = from->restorable;
+    to->testing = from->testing;
+    to->idle_s = from->idle_s;
+    memcpy(to->driver_name, from->driver_name, sizeof to->driver_name);
 }
 
 static uint32_t get_count(const json_t *message, const char *key)
@@ -55,18 +65,21 @@ void lecture_read(const json_t *message, lecture_t *lecture)
     *lecture = (lecture_t){
         .cue = json_get(message, "cue") ? get_count(message, "cue") + 1 : 0,
         .cue_count = get_count(message, "cues"),
-        .blank = get_flag(message, "blank"),
+        .blank = json_flag(message, "blank"),
         .inviting = json_get(message, "qr") != NULL,
-        .locked = get_flag(message, "locked"),
+        .locked = json_flag(message, "locked"),
         .recalls = get_count(message, "recalls"),
         .driver = get_count(message, "driver"),
-        .restorable = get_flag(message, "restorable"),
+        .restorable = json_flag(message, "restorable"),
+        .testing = json_flag(message, "pattern"),
+        .idle_s = get_count(message, "idle"),
     };
     json_copy_text(json_get(message, "caption"), lecture->caption, sizeof lecture->caption);
     json_copy_text(json_get(message, "selected"), lecture->selected, sizeof lecture->selected);
     json_copy_text(json_get(message, "driverName"), lecture->driver_name,
                    sizeof lecture->driver_name);
     views_read(message, &lecture->views);
+    tape_read(message, &lecture->tape);
 }
 
 void spot_write(const spot_t *spot, buffer_t *out)

@@ -5,6 +5,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/json.h"
+#include "common/state/tape.h"
 #include "common/state/views.h"
 
 /* Bytes, with the NUL. */
@@ -22,7 +23,10 @@ typedef struct {
     uint32_t driver;  /* the id of the viewer to whom control is lent, or 0 */
     bool restorable;  /* the view from before that can be brought back */
     char driver_name[LECTURE_MAX_NAME];
+    bool testing;    /* displays show the test pattern */
+    uint32_t idle_s; /* in an exhibit, how long a look around lasts untouched; else 0 */
     views_t views;
+    tape_t tape;
 } lecture_t;
 
 /* Where the laser is: on a node, in its own coordinates, so that it moves with it. */
@@ -43,6 +47,10 @@ typedef struct {
 void lecture_write(const lecture_t *lecture, bool for_wall, buffer_t *out);
 void spot_write(const spot_t *spot, buffer_t *out);
 void card_write(const card_t *card, buffer_t *out);
+
+/* Copies what concerns the room and the people in it, and not the picture. A recording has none of
+ * that. */
+void lecture_copy_house(const lecture_t *from, lecture_t *to);
 
 void lecture_read(const json_t *message, lecture_t *lecture);
 void card_read(const json_t *message, card_t *card);

@@ -56,6 +56,14 @@ void protocol_write_courses(const state_t *state, buffer_t *out)
     json_end_array(out);
 }
 
+void protocol_write_first_courses(const state_t *state, uint32_t count, buffer_t *out)
+{
+    json_begin_array(out, "courses");
+    for (uint32_t i = 0; i < count; i++)
+        write_course(i, &state->courses[i], out);
+    json_end_array(out);
+}
+
 bool protocol_is_move(const course_t *previous, const course_t *next)
 {
     bool at_rest = next->rate == 0 && next->remainder == 0 && (next->drift == 0 || next->holds > 0);

@@ -15,6 +15,9 @@ enum {
 /* Adds the member "courses", with the channels marked changed. */
 void protocol_write_courses(const state_t *state, buffer_t *out);
 
+/* Likewise, with the first so many channels. */
+void protocol_write_first_courses(const state_t *state, uint32_t count, buffer_t *out);
+
 /* Whether `next` is `previous` at a new resting place, which the short `move` message can say. */
 bool protocol_is_move(const course_t *previous, const course_t *next);
 

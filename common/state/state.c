@@ -2,6 +2,11 @@
 
 #include "common/base/maths.h"
 
+double course_stamp(double now_s)
+{
+    return floor(now_s * 1000) / 1000;
+}
+
 static double still_to_ease(const course_t *course, double now_s)
 {
     return course->remainder * maths_smooth((course->eased_s - now_s) / COURSE_EASE_S);
@@ -126,4 +131,17 @@ void state_follow_rates(state_t *state, const scene_t *scene, double now_s)
         if (state->courses[i].drift != drift)
             change_drift(state, scene, i, drift, now_s);
     }
+}
+
+bool state_rates_may_change(const state_t *state, const scene_t *scene, double now_s)
+{
+    const course_t *courses = state->courses;
+    const instruction_t *code = scene->code + scene->header->controls.first;
+    for (uint32_t i = 0; i < scene->header->controls.count; i++) {
+        if (code[i].op == OP_INPUT && code[i].a != CHANNEL_TIME &&
+            (courses[code[i].a].rate != 0 || now_s < courses[code[i].a].eased_s ||
+             courses[code[i].a].drift * courses[CHANNEL_TIME].rate != 0))
+            return true;
+    }
+    return false;
 }

@@ -29,6 +29,9 @@ typedef struct {
     bool changed[CHANNEL_MAX]; /* set with a course; cleared by whoever passes it on */
 } state_t;
 
+/* Courses begin on whole milliseconds, as they travel. */
+double course_stamp(double now_s);
+
 /* Before the channel's range is applied. */
 double course_value(const course_t *course, double now_s, double scene_time);
 
@@ -56,5 +59,10 @@ void state_run_controls(const state_t *state, const scene_t *scene, double now_s
 /* Changes the course of whatever has a rate that is out of date, without a jump: the clock after
  * a change of speed, and parameters after a change in their rate's formula. */
 void state_follow_rates(state_t *state, const scene_t *scene, double now_s);
+
+/* Whether a channel that those formulas read is on the move. While one is, follow the rates every
+ * STATE_FOLLOW_S. */
+#define STATE_FOLLOW_S 0.05
+bool state_rates_may_change(const state_t *state, const scene_t *scene, double now_s);
 
 #endif

@@ -16,6 +16,8 @@ const char options_help[] =
     "  scenecast [SCENE] [options]           serve a scene and print its link\n"
     "  scenecast check SCENE [--json]        look for mistakes in a scene\n"
     "  scenecast link [SCENE] [--presenter]  print a server's link again\n"
+    "  scenecast replay FILE [options]       serve a recording\n"
+    "  scenecast export SCENE|FILE DIR       write a scene or a recording for any web host\n"
     "\n"
     "SCENE is a built-in lesson (table, turntable, mobile, lookat, hat or keys), a scene file,\n"
     "or a model: " MODEL_EXTENSIONS ". Without one it is table.\n"
@@ -24,6 +26,7 @@ const char options_help[] =
     "  --bind ADDRESS  listen on this address alone\n"
     "  --up y|z        which axis of a model is up, where its file does not say (y)\n"
     "  --window        also open a presenter's window\n"
+    "  --record FILE   add everything that is shown to this recording\n"
     "  --state DIR     keep the room's code and key here (~/.local/state/scenecast)\n"
     "  --fresh         make new links; the old ones stop working\n"
     "  --json          print the links and the key as one line of JSON\n"
@@ -31,25 +34,24 @@ const char options_help[] =
     "  --help, --version\n";
 
 static const struct option flags[] = {
-    {"port", required_argument, NULL, 'p'},
-    {"up", required_argument, NULL, 'u'},
-    {"bind", required_argument, NULL, 'b'},
-    {"state", required_argument, NULL, 's'},
-    {"fresh", no_argument, NULL, 'f'},
-    {"window", no_argument, NULL, 'w'},
-    {"json", no_argument, NULL, 'j'},
-    {"presenter", no_argument, NULL, 'P'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},
-    {0},
+    {"port", required_argument, NULL, 'p'},   {"up", required_argument, NULL, 'u'},
+    {"bind", required_argument, NULL, 'b'},   {"state", required_argument, NULL, 's'},
+    {"record", required_argument, NULL, 'r'}, {"fresh", no_argument, NULL, 'f'},
+    {"window", no_argument, NULL, 'w'},       {"json", no_argument, NULL, 'j'},
+    {"presenter", no_argument, NULL, 'P'},    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},      {0},
 };
 
 static const struct {
     const char *word, *flags;
+    int fewest, most; /* words after it */
+    const char *operands;
 } actions[] = {
-    [ACTION_SERVE] = {"serving", "pbsfwju"},
-    [ACTION_CHECK] = {"check", "ju"},
-    [ACTION_LINK] = {"link", "Ps"},
+    [ACTION_SERVE] = {"serving", "pbsfwjur", 0, 1, "SCENE"},
+    [ACTION_CHECK] = {"check", "ju", 1, 1, "SCENE"},
+    [ACTION_LINK] = {"link", "Ps", 0, 1, "SCENE"},
+    [ACTION_REPLAY] = {"replay", "pbsfwj", 1, 1, "FILE"},
+    [ACTION_EXPORT] = {"export", "su", 2, 2, "SCENE or recording, and a DIR"},
 };
 
 static bool read_port(const char *text, int *port, failure_t *err)
@@ -83,6 +85,8 @@ static bool read_flag(int letter, options_t *options, failure_t *err)
         options->bind = optarg;
     if (letter == 's')
         options->state = optarg;
+    if (letter == 'r')
+        options->record = optarg;
     if (letter == 'u') {
         options->z_up = strcasecmp(optarg, "z") == 0;
         if (!options->z_up && strcasecmp(optarg, "y") != 0)
@@ -94,16 +98,20 @@ static bool read_flag(int letter, options_t *options, failure_t *err)
 /* Reads the action and the scene, which getopt has moved behind the flags. */
 static bool read_words(int count, char **words, options_t *options, failure_t *err)
 {
-    for (cli_action_t action = ACTION_CHECK; count > 0 && action <= ACTION_LINK; action++) {
+    for (cli_action_t action = ACTION_CHECK; count > 0 && action < ACTION_HELP; action++) {
         if (strcmp(words[0], actions[action].word) == 0)
             options->action = action;
     }
     int first = options->action != ACTION_SERVE;
-    if (count > first + 1)
-        return fail(err, "expected one SCENE, got \"%s\" and \"%s\"", words[first],
-                    words[first + 1]);
+    int most = actions[options->action].most;
+    const char *operands = actions[options->action].operands;
+    if (count > first + most)
+        return fail(err, "expected one %s, got \"%s\" and \"%s\"", operands,
+                    words[first + most - 1], words[first + most]);
     options->scene = count > first ? words[first] : NULL;
-    return options->scene || options->action != ACTION_CHECK || fail(err, "check needs a SCENE");
+    options->folder = count > first + 1 ? words[first + 1] : NULL;
+    return count - first >= actions[options->action].fewest ||
+           fail(err, "%s needs a %s", words[0], operands);
 }
 
 bool options_parse(int count, char **arguments, options_t *options, failure_t *err)

@@ -4,12 +4,22 @@
 
 #include "common/base/failure.h"
 
-typedef enum { ACTION_SERVE, ACTION_CHECK, ACTION_LINK, ACTION_HELP, ACTION_VERSION } cli_action_t;
+typedef enum {
+    ACTION_SERVE,
+    ACTION_CHECK,
+    ACTION_LINK,
+    ACTION_REPLAY,
+    ACTION_EXPORT,
+    ACTION_HELP,
+    ACTION_VERSION,
+} cli_action_t;
 
 /* Texts point into the arguments, and are NULL where not given. */
 typedef struct {
     cli_action_t action;
-    const char *scene, *bind, *state;
+    const char *scene;  /* or the recording */
+    const char *folder; /* to export to */
+    const char *bind, *state, *record;
     int port;
     bool fresh, window, json, presenter, z_up;
 } options_t;

@@ -17,6 +17,7 @@
 #include "server/files/user_folder.h"
 #include "server/net/listener.h"
 #include "server/net/transport.h"
+#include "server/room/recorder.h"
 
 enum { LONELY_S = 45 };
 
@@ -25,12 +26,15 @@ typedef struct {
     listener_t listener;
     pass_t pass;
     room_t *room;
+    recording_t recording; /* that it replays */
+    recorder_t *recorder;
     delivery_t reloads;
     int signal_fd;
     pid_t window; /* 0 unless it is open */
     transport_t *transport;
     int lonely_timer;
     bool stopping;
+    double ended_s;
 } server_t;
 
 /* Call before any thread starts, so that all of them inherit the mask. */
@@ -160,7 +164,8 @@ static void announce(const server_t *server, const char *name)
 {
     char link[LINK_BYTES];
     format_link(&server->pass, false, link);
-    printf("\nScenecast is showing %s.\n\n", name);
+    printf("\nScenecast is %s %s.\n\n", server->recording.blocks.size ? "replaying" : "showing",
+           name);
     print_qr_code(link);
     printf("\n  Join:     %s\n", link);
     printf("  Control:  run `");
@@ -168,6 +173,12 @@ static void announce(const server_t *server, const char *name)
     printf("` for the presenter's link\n");
     if (server->listener.others[0])
         printf("  Also at:  %s; choose one with --bind\n", server->listener.others);
+    if (server->recorder) {
+        fputs("  Record:   ", stdout);
+        print_shell_word(server->options->record);
+        double earlier_s = recorder_earlier_s(server->recorder);
+        printf(earlier_s > 0 ? ", after the %.0f s that it has\n" : "\n", earlier_s);
+    }
     printf("  Stop:     Ctrl-C\n\n");
 }
 
@@ -181,15 +192,37 @@ static bool open_room(server_t *server, const char *scene, failure_t *err)
         return false;
     if (err->message[0])
         print_problem(err);
-    return true;
+    server->signal_fd = take_over_signals();
+    server->recorder = options->record ? recorder_open(options->record, err) : NULL;
+    return server->recorder || !options->record;
+}
+
+/* Prints any problem. */
+static show_t *load_show(server_t *server, show_source_t source, buffer_t *paths)
+{
+    failure_t err;
+    if (server->options->action == ACTION_REPLAY)
+        return open_recording(source.scene, &server->recording);
+    if (!server->options->json && model_format_of(source.scene) != FORMAT_NONE)
+        puts("Preparing the model…");
+    show_t *show = show_load(source, paths, &err);
+    if (show)
+        show_publish(show);
+    else
+        fprintf(stderr, "%s\n", err.message);
+    return show;
 }
 
 static bool run(server_t *server, show_t *show)
 {
     failure_t err;
     server->room = room_create(show, &server->pass, arc4random(), 0);
-    transport_t *transport =
-        transport_create(server->room, server->listener.fd, monotonic_s(), &err);
+    if (server->options->action == ACTION_REPLAY)
+        room_replay(server->room, &server->recording, 0);
+    if (server->recorder)
+        room_tap(server->room, recorder_sink(server->recorder), 0);
+    double start_s = monotonic_s();
+    transport_t *transport = transport_create(server->room, server->listener.fd, start_s, &err);
     if (!transport) {
         room_destroy(server->room);
         return print_problem(&err);
@@ -219,6 +252,7 @@ static bool run(server_t *server, show_t *show)
     close(server->lonely_timer);
     import_abandon_all();
     transport_destroy(transport);
+    server->ended_s = monotonic_s() - start_s;
     room_destroy(server->room);
     return true;
 }
@@ -233,18 +267,12 @@ bool action_serve(const options_t *options)
 
     char *state = state_folder(options->state);
     show_source_t source = {scene, options->z_up, state};
-    if (!options->json && model_format_of(scene) != FORMAT_NONE)
-        puts("Preparing the model…");
-    show_t *show = show_load(source, &paths, &err);
-    if (!show) {
-        fprintf(stderr, "%s\n", err.message);
-    } else if (!open_room(&server, scene, &err)) {
+    show_t *show = load_show(&server, source, &paths);
+    if (show && !open_room(&server, scene, &err)) {
         print_problem(&err);
         show_destroy(show);
-    } else {
+    } else if (show) {
         print_warnings(show);
-        show_publish(show);
-        server.signal_fd = take_over_signals();
         delivery_init(&server.reloads);
         reloader_t *reloader =
             paths.size ? reloader_create(source, &paths, &server.reloads, &err) : NULL;
@@ -255,6 +283,8 @@ bool action_serve(const options_t *options)
         delivery_free(&server.reloads);
         close(server.signal_fd);
     }
+    recorder_close(server.recorder, server.ended_s);
+    recording_free(&server.recording);
     buffer_free(&paths);
     free(state);
     return served;

@@ -62,3 +62,17 @@ void print_qr_code(const char *link)
         fputs(coloured ? "\033[0m\n" : "\n", stdout);
     }
 }
+
+show_t *open_recording(const char *path, recording_t *recording)
+{
+    failure_t err;
+    show_t *show =
+        recording_open(recording, path, &err) ? recording_first_show(recording, &err) : NULL;
+    if (show && recording->skipped > 0)
+        failure_set(&err, "%zu bytes are torn or damaged, and are skipped", recording->skipped);
+    if (!show || recording->skipped > 0) {
+        failure_set(&err, "%s: %s", path, err.message);
+        print_problem(&err);
+    }
+    return show;
+}

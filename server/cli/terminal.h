@@ -3,7 +3,7 @@
 #define SERVER_CLI_TERMINAL_H
 
 #include "server/files/pass.h"
-#include "server/files/show.h"
+#include "server/files/recording.h"
 
 enum { LINK_BYTES = PASS_ORIGIN_BYTES + PASS_CODE_LENGTH + PASS_KEY_LENGTH + 8 };
 
@@ -17,5 +17,9 @@ void print_shell_word(const char *word);
 
 void print_warnings(const show_t *show);
 void print_qr_code(const char *link);
+
+/* Opens a recording, and gives its first show, or NULL. It prints any problem. Free the recording
+ * either way. */
+show_t *open_recording(const char *path, recording_t *recording);
 
 #endif

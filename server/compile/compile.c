@@ -8,7 +8,7 @@
 #include "server/compile/nodes.h"
 #include "server/compile/staging.h"
 
-enum { FORMAT_VERSION = 1, MAX_TITLE = 256 };
+enum { FORMAT_VERSION = 1, MAX_TITLE = 256, USUAL_CUE_S = 10, USUAL_IDLE_S = 60 };
 
 enum {
     TOP_SCHEMA,
@@ -25,12 +25,13 @@ enum {
     TOP_DRAGS,
     TOP_WHEEL,
     TOP_CUES,
+    TOP_LOOP,
     TOP_COUNT,
 };
 
 static const char *const top_keys[TOP_COUNT] = {
-    "$schema",    "version", "title", "params",  "formulas", "camera", "light",
-    "background", "nodes",   "keys",  "buttons", "drags",    "wheel",  "cues",
+    "$schema", "version", "title",   "params", "formulas", "camera", "light", "background",
+    "nodes",   "keys",    "buttons", "drags",  "wheel",    "cues",   "loop",
 };
 
 /* Checked before anything else, because a newer file's keys would only confuse. */
@@ -104,6 +105,22 @@ static bool compile_root(compiler_t *compiler)
            compile_lighting(compiler, found[TOP_LIGHT], found[TOP_BACKGROUND]) &&
            compile_controls(compiler, &controls) && compile_nodes(compiler, found[TOP_NODES]) &&
            check_unused_formulas(compiler);
+}
+
+static bool compile_loop(compiler_t *compiler, const json_t *loop)
+{
+    static const char *const keys[] = {"every", "idle"};
+    const json_t *found[COUNT_OF(keys)] = {0};
+    compiled_t *out = compiler->out;
+    if (!loop || json_type(loop) == JSON_FALSE)
+        return true;
+    if (out->cues.size == 0)
+        return refuse_key(compiler, loop, "there are no \"cues\" to loop through");
+    out->loop.every_s = USUAL_CUE_S;
+    out->loop.idle_s = USUAL_IDLE_S;
+    return (json_type(loop) == JSON_TRUE || read_members(compiler, loop, KEYS(keys), found)) &&
+           read_constant(compiler, found[0], SHORTEST_WAIT_S, LONGEST_WAIT_S, &out->loop.every_s) &&
+           read_constant(compiler, found[1], SHORTEST_WAIT_S, LONGEST_WAIT_S, &out->loop.idle_s);
 }
 
 static scene_t *pack(compiler_t *compiler)
@@ -188,7 +205,8 @@ bool compile_scene(const char *name, const char *bytes, size_t size, const compi
             fail(err, "%s:1:1: the compiled scene failed its own checks; please report this", name);
     if (compiled)
         frame_scene(out);
-    compiled = compiled && compile_cues(compiler, json_get(compiler->source.root, "cues"), false);
+    compiled = compiled && compile_cues(compiler, json_get(compiler->source.root, "cues"), false) &&
+               compile_loop(compiler, json_get(compiler->source.root, "loop"));
     compiler_destroy(compiler);
     if (!compiled)
         compiled_free(out);

@@ -9,6 +9,10 @@
 
 #define UP_IS_DECLARED "the model says which way is up, so the setting is not used"
 
+/* The range of an exhibit's times. */
+#define SHORTEST_WAIT_S 0.1
+#define LONGEST_WAIT_S 86400.0
+
 /* How the compiler, which opens no files, gets at those that a scene names. */
 typedef struct {
     void *context;
@@ -23,6 +27,9 @@ typedef struct {
     buffer_t warnings;         /* failure_t */
     buffer_t assets; /* asset_pair_t, borrowed: the files of the scene's assets, in order */
     buffer_t cues;   /* cue_t */
+    struct {
+        double every_s, idle_s; /* 0 unless it is an exhibit */
+    } loop;
 } compiled_t;
 
 /* A failure's message is "FILE:LINE:COLUMN: field: what was expected", where FILE is `name`. */

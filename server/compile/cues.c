@@ -125,17 +125,18 @@ static bool read_cue(compiler_t *compiler, const json_t *object)
         SHOW,
         FREEZE,
         BUILD,
+        SECONDS,
         COUNT
     };
     static const char *const keys[COUNT] = {"caption",   "notes",  "camera", "set",
                                             "highlight", "time",   "speed",  "paused",
-                                            "show",      "freeze", "build"};
+                                            "show",      "freeze", "build",  "seconds"};
     const json_t *found[COUNT];
     const char *caption = "";
     const char *notes = "";
     const char *highlight = NULL;
     uint32_t paused = 0;
-    cue_t cue;
+    cue_t cue = {0};
     for (int i = 0; i < CHANNEL_MAX; i++)
         cue.values[i] = NAN;
     if (BUFFER_COUNT(&compiler->out->cues, cue_t) == CUES_MAX)
@@ -148,6 +149,7 @@ static bool read_cue(compiler_t *compiler, const json_t *object)
         !read_value(compiler, found[TIME], CHANNEL_TIME, &cue) ||
         !read_value(compiler, found[SPEED], CHANNEL_SPEED, &cue) ||
         !read_flag(compiler, found[PAUSED], &paused) ||
+        !read_constant(compiler, found[SECONDS], SHORTEST_WAIT_S, LONGEST_WAIT_S, &cue.seconds) ||
         !read_cue_views(compiler, found[SHOW], found[FREEZE], found[BUILD], &cue.views))
         return false;
 

@@ -13,6 +13,7 @@ typedef struct {
     char *highlight;            /* NULL leaves it as it was; "" clears it */
     double values[CHANNEL_MAX]; /* NaN leaves a channel as it was */
     cue_views_t views;
+    double seconds; /* that an exhibit stays on it; 0 for the usual time */
 } cue_t;
 
 /* `cues` is a buffer of cue_t. */

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/memory.h"
 #include "common/host/gzip.h"
@@ -36,4 +37,20 @@ size_t asset_size(const asset_t *asset)
 {
     return asset->gzipped ? gzip_expanded_size(asset->bytes.data, asset->bytes.size)
                           : asset->bytes.size;
+}
+
+asset_t *assets_find(const buffer_t *assets, const char *name)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(assets, asset_t *); i++) {
+        if (strcmp(BUFFER_ITEMS(assets, asset_t *)[i]->name, name) == 0)
+            return BUFFER_ITEMS(assets, asset_t *)[i];
+    }
+    return NULL;
+}
+
+void assets_release(buffer_t *assets)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(assets, asset_t *); i++)
+        asset_release(BUFFER_ITEMS(assets, asset_t *)[i]);
+    buffer_free(assets);
 }

@@ -22,4 +22,8 @@ void asset_release(asset_t *asset);
 /* How many bytes a viewer has once it is expanded. */
 size_t asset_size(const asset_t *asset);
 
+/* These two take a buffer of asset_t *. The first gives a borrowed one, or NULL. */
+asset_t *assets_find(const buffer_t *assets, const char *name);
+void assets_release(buffer_t *assets);
+
 #endif

@@ -87,7 +87,7 @@ void cache_put(const char key[DIGEST_TEXT], buffer_t *bundle)
     char *folder = cache_folder();
     char *path = path_format("%s/%s", folder, key);
     failure_t ignored;
-    if (folder_make(folder, &ignored)) {
+    if (folder_make(folder, 0700, &ignored)) {
         make_room(folder, bundle->size);
         file_replace(path, bundle->data, bundle->size, false, &ignored);
     }

@@ -163,7 +163,7 @@ static bool is_claimed(const char *folder)
 /* The lock's file stays open: the kernel lets go of it however the process ends. */
 static bool claim(const char *folder, const char *scene, failure_t *err)
 {
-    int fd = folder_make(folder, err) ? open_lock(folder, O_RDWR | O_CREAT) : -1;
+    int fd = folder_make(folder, 0700, err) ? open_lock(folder, O_RDWR | O_CREAT) : -1;
     if (fd < 0)
         return fail(err, "cannot use the state folder %s: %s; choose another with --state", folder,
                     strerror(errno));

@@ -14,6 +14,7 @@
 #include "server/compile/source.h"
 #include "server/compile/suggest.h"
 #include "server/files/model_scene.h"
+#include "server/files/recording.h"
 #include "server/files/saved_cues.h"
 
 enum { MAX_IMPORTS = 256 };
@@ -157,7 +158,10 @@ static bool load_scene_file(loading_t *loading, failure_t *err)
     bool read = file_read(loading->path, SOURCE_MAX_BYTES, &text, err);
     const char *extension = strrchr(path_leaf(loading->path), '.');
     bool loaded = read && compile(loading, buffer_text(&text), text.size, err);
-    if (!read)
+    if (!loaded && recording_is_at(loading->path))
+        failure_set(err, "%s:1:1: this is a recording; serve it with `scenecast replay`",
+                    loading->path);
+    else if (!read)
         explain_unreadable(loading->path, err);
     else if (!loaded && extension && strcasecmp(extension, ".json") != 0 &&
              !memchr(buffer_text(&text), '{', strnlen(buffer_text(&text), 256)))
@@ -197,6 +201,12 @@ show_t *show_load(show_source_t source, buffer_t *paths, failure_t *err)
     return with_saved_cues(finish_loading(&loading, loaded), source, paths);
 }
 
+static void hold_asset(show_t *show, asset_t *asset)
+{
+    if (!assets_find(&show->assets, asset->name))
+        *BUFFER_PUSH(&show->assets, asset_t *) = asset_retain(asset);
+}
+
 void show_publish(show_t *show)
 {
     /* A large scene is compressed quickly rather than well, to keep its reloads prompt. */
@@ -204,7 +214,46 @@ void show_publish(show_t *show)
     buffer_t packed = {0};
     gzip_compress(show->scene->bytes, show->scene->size, show->scene->size > LARGE ? 1 : 6,
                   &packed);
-    show->scene_asset = asset_create(&packed, true, "scene");
+    show->scene_asset = asset_create(&packed, true, SCENE_EXTENSION);
+    hold_asset(show, show->scene_asset);
+    asset_release(show->scene_asset);
+
+    const asset_pair_t *pairs = BUFFER_ITEMS(&show->compiled.assets, asset_pair_t);
+    for (size_t i = 0; i < DETAIL_COUNT * BUFFER_COUNT(&show->compiled.assets, asset_pair_t); i++)
+        hold_asset(show, pairs[i / DETAIL_COUNT].versions[i % DETAIL_COUNT]);
+}
+
+show_t *show_from_asset(const char *name, asset_t *scene_asset)
+{
+    enum { MAX_SCENE_BYTES = 256 << 20 };
+    buffer_t bytes = {0};
+    bool expanded =
+        scene_asset && asset_is(scene_asset->name, SCENE_EXTENSION) &&
+        gzip_expand(scene_asset->bytes.data, scene_asset->bytes.size, MAX_SCENE_BYTES, &bytes);
+    scene_t *scene = expanded ? scene_load(bytes.data, bytes.size) : NULL;
+    buffer_free(&bytes);
+    if (!scene)
+        return NULL;
+    show_t *show = memory_alloc(1, sizeof *show);
+    snprintf(show->name, sizeof show->name, "%s", name);
+    utf8_make_printable(show->name);
+    show->scene = show->compiled.scene = scene;
+    show->scene_asset = scene_asset;
+    hold_asset(show, scene_asset);
+    return show;
+}
+
+bool show_take_assets(show_t *show, const buffer_t *assets)
+{
+    const scene_t *scene = show->scene;
+    for (uint32_t i = 0; i < DETAIL_COUNT * scene->asset_count; i++) {
+        uint32_t name = scene->assets[i / DETAIL_COUNT].versions[i % DETAIL_COUNT].name;
+        asset_t *asset = assets_find(assets, scene_text(scene, name));
+        if (!asset)
+            return false;
+        hold_asset(show, asset);
+    }
+    return true;
 }
 
 void show_destroy(show_t *show)
@@ -217,7 +266,7 @@ void show_destroy(show_t *show)
     }
     buffer_free(&show->imports);
     free(show->cues_path);
-    asset_release(show->scene_asset);
+    assets_release(&show->assets);
     compiled_free(&show->compiled);
     free(show);
 }
@@ -229,16 +278,4 @@ void show_write_warnings(const show_t *show, buffer_t *out)
     for (size_t i = 0; i < BUFFER_COUNT(warnings, failure_t); i++)
         json_put_string(out, NULL, BUFFER_ITEMS(warnings, failure_t)[i].message);
     json_end_array(out);
-}
-
-asset_t *show_find_asset(const show_t *show, const char *name)
-{
-    const asset_pair_t *pairs = BUFFER_ITEMS(&show->compiled.assets, asset_pair_t);
-    for (size_t i = 0; i < BUFFER_COUNT(&show->compiled.assets, asset_pair_t); i++) {
-        for (int detail = 0; detail < DETAIL_COUNT; detail++) {
-            if (strcmp(pairs[i].versions[detail]->name, name) == 0)
-                return pairs[i].versions[detail];
-        }
-    }
-    return strcmp(show->scene_asset->name, name) == 0 ? show->scene_asset : NULL;
 }

@@ -17,6 +17,7 @@ typedef struct {
     compiled_t compiled;
     const scene_t *scene;
     asset_t *scene_asset;
+    buffer_t assets;   /* asset_t *: once it is published, every file that a viewer may fetch */
     const char *state; /* as its source's */
     char *cues_path;   /* where new cues are saved, or NULL */
     buffer_t imports;  /* show.c's */
@@ -41,12 +42,16 @@ show_t *show_load_lesson(const embedded_t *lesson, const char *state, failure_t 
 /* Compresses and names the scene itself, which `check` has no need of. */
 void show_publish(show_t *show);
 
+/* A published show with no cues, and as yet no files but its scene. NULL if that is NULL or
+ * damaged. */
+show_t *show_from_asset(const char *name, asset_t *scene_asset);
+
+/* Finds its other files among some. Returns false if any is missing. */
+bool show_take_assets(show_t *show, const buffer_t *assets);
+
 void show_destroy(show_t *show);
 
 /* Adds the member "warnings" to an open JSON object. */
 void show_write_warnings(const show_t *show, buffer_t *out);
-
-/* Borrowed, or NULL. */
-asset_t *show_find_asset(const show_t *show, const char *name);
 
 #endif

@@ -123,7 +123,8 @@ static upload_t upload_at(const char *path)
 
 upload_t route_upload(const room_t *room, const request_t *request)
 {
-    bool allowed = request->path && strcmp(request->method, "POST") == 0 && has_key(room, request);
+    bool allowed = request->path && strcmp(request->method, "POST") == 0 &&
+                   has_key(room, request) && room_takes_models(room);
     return allowed ? upload_at(request->path) : UPLOAD_NONE;
 }
 
@@ -134,6 +135,8 @@ static void run_command(room_t *room, const request_t *request, double now_s, re
         refuse(response, "401 Unauthorized",
                "this needs the presenter's key, as \"Authorization: Bearer KEY\"");
         add_header(response, "WWW-Authenticate", "Bearer");
+    } else if (upload_at(request->path)) {
+        refuse(response, "400 Bad Request", "a model cannot be shown here");
     } else if (!request->body) {
         failure_set(&err, "expected a Content-Length of at most %d bytes", PROTOCOL_MAX_MESSAGE);
         refuse(response, "400 Bad Request", err.message);
@@ -211,7 +214,7 @@ static void choose(room_t *room, const request_t *request, double now_s, respons
         serve_doorstep(room, request, response);
         return;
     }
-    /* An upload comes this way only when it lacks the key. */
+    /* An upload comes this way only when it lacks the key, or the room takes none. */
     bool command = strcmp(request->path, "/api/command") == 0 || upload_at(request->path);
     const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
     if (strcmp(method, command ? "POST" : "GET") != 0) {

@@ -64,6 +64,39 @@ static void write_person(const session_t *session, buffer_t *out)
     json_end_object(out);
 }
 
+static const char *const health_keys[HEALTH_COUNT] = {"fps", "rtt", "error"};
+
+void audience_hear_display(session_t *session, const json_t *probe)
+{
+    for (int i = 0; session->display && i < HEALTH_COUNT; i++) {
+        double number = json_number(json_get(probe, health_keys[i]));
+        /* A console is not woken for a figure that has only trembled. */
+        if (number > 0 && number < 1e6 && fabs(number - session->health[i]) > 0.1 * number) {
+            session->health[i] = number;
+            audience_changed(session->room);
+        }
+    }
+}
+
+static void write_displays(const room_t *room, buffer_t *out)
+{
+    int listed = 0;
+    for (const session_t *at = LIST_FIRST(&room->everyone); at; at = LIST_NEXT(at, in_everyone)) {
+        if (!at->display || listed == MAX_LISTED)
+            continue;
+        if (listed++ == 0)
+            json_begin_array(out, "displays");
+        json_begin_object(out, NULL);
+        json_put_number(out, "id", at->id);
+        json_put_string(out, "tile", at->tile[0] ? at->tile : NULL);
+        for (int i = 0; i < HEALTH_COUNT; i++)
+            json_put_rounded(out, health_keys[i], at->health[i] > 0 ? at->health[i] : NAN, 2);
+        json_end_object(out);
+    }
+    if (listed > 0)
+        json_end_array(out);
+}
+
 /* Raised hands come first, oldest first, and then others who have given a name. */
 void audience_write_roster(const room_t *room, buffer_t *out)
 {
@@ -85,6 +118,7 @@ void audience_write_roster(const room_t *room, buffer_t *out)
         }
     }
     json_end_array(out);
+    write_displays(room, out);
     json_end_object(out);
 }
 

@@ -7,34 +7,21 @@
 #include "server/compile/suggest.h"
 #include "server/room/authority_state.h"
 
-/* How often a resting rate is brought up to date while what it depends on keeps moving. */
-#define FOLLOW_INTERVAL_S 0.05
-
-/* Whether a channel that the rates' or bindings' formulas read is on the move. */
-static bool rates_may_change(const authority_t *authority, double now_s)
-{
-    const scene_t *scene = authority->show->scene;
-    const course_t *courses = authority->state.courses;
-    const instruction_t *code = scene->code + scene->header->controls.first;
-    for (uint32_t i = 0; i < scene->header->controls.count; i++) {
-        if (code[i].op == OP_INPUT && code[i].a != CHANNEL_TIME &&
-            (courses[code[i].a].rate != 0 || now_s < courses[code[i].a].eased_s ||
-             courses[code[i].a].drift * courses[CHANNEL_TIME].rate != 0))
-            return true;
-    }
-    return false;
-}
-
 void authority_announce(authority_t *authority, change_t change, double now_s)
 {
     change.state = &authority->state;
-    if (direction_follow(authority, now_s))
+    change.now_s = now_s;
+    if (!authority->recording && direction_follow(authority, now_s))
         change.lecture = &authority->lecture;
     authority->sink.apply(authority->sink.context, &change);
     memset(authority->state.changed, 0, sizeof authority->state.changed);
 
-    double soon_s = maths_min(authority->follow_due_s, now_s + FOLLOW_INTERVAL_S);
-    authority->follow_due_s = rates_may_change(authority, now_s) ? soon_s : INFINITY;
+    double soon_s = maths_min(authority->follow_due_s, now_s + STATE_FOLLOW_S);
+    authority->follow_due_s =
+        !authority->recording &&
+                state_rates_may_change(&authority->state, authority->show->scene, now_s)
+            ? soon_s
+            : INFINITY;
 }
 
 /* Whether the file says the same of a channel as it did. */
@@ -117,8 +104,9 @@ authority_t *authority_create(show_t *show, change_sink_t sink, double now_s)
     authority->own = show;
     authority->sink = sink;
     authority->script.presenter = true;
+    authority->acted_s = -INFINITY;
     authority->script_due_s = authority->follow_due_s = INFINITY;
-    present(authority, show, false, stamp(now_s));
+    present(authority, show, false, course_stamp(now_s));
     return authority;
 }
 
@@ -129,6 +117,7 @@ void authority_destroy(authority_t *authority)
     show_destroy(authority->own);
     pose_free(&authority->tree);
     parents_free(&authority->parents);
+    player_free(&authority->player);
     free(authority->script.hands);
     free(authority);
 }
@@ -157,7 +146,7 @@ void authority_input(authority_t *authority, controller_t *controller, const inp
         LIST_INSERT_HEAD(&authority->controllers, controller, link);
     }
     for (const input_t *input = inputs; input < inputs + count; input++) {
-        input_apply(input, scene, &authority->state, controller->hands, stamp(now_s));
+        input_apply(input, scene, &authority->state, controller->hands, course_stamp(now_s));
         uint32_t binding = input_find_binding(scene, input);
         if (controller == &authority->script && binding != SCENE_NONE) {
             authority->script_until_s[binding] = now_s + HOLD_TIMEOUT_S;
@@ -182,7 +171,8 @@ void authority_release(authority_t *authority, controller_t *controller, double 
     controller->hands = NULL;
 }
 
-bool authority_set_parent(authority_t *authority, const char *node, const char *to, failure_t *err)
+bool authority_set_parent(authority_t *authority, const char *node, const char *to, double now_s,
+                          failure_t *err)
 {
     uint32_t id;
     uint32_t parent = SCENE_NONE;
@@ -197,8 +187,7 @@ bool authority_set_parent(authority_t *authority, const char *node, const char *
         pose_set_parent(&authority->tree, id, old_parent);
         return fail(err, "at most %d nodes can be moved", PARENTS_MAX);
     }
-    change_t change = {.parents = &authority->parents, .state = &authority->state};
-    authority->sink.apply(authority->sink.context, &change);
+    authority_announce(authority, (change_t){.parents = &authority->parents}, now_s);
     return true;
 }
 
@@ -214,13 +203,13 @@ bool authority_switch(authority_t *authority, const char *name, double now_s, fa
             return false;
         show_publish(show);
     }
-    present(authority, show, false, stamp(now_s));
+    present(authority, show, false, course_stamp(now_s));
     return true;
 }
 
 void authority_present(authority_t *authority, show_t *show, double now_s)
 {
-    present(authority, show, false, stamp(now_s));
+    present(authority, show, false, course_stamp(now_s));
 }
 
 void authority_reload(authority_t *authority, show_t *show, double now_s)
@@ -228,7 +217,7 @@ void authority_reload(authority_t *authority, show_t *show, double now_s)
     show_t *old = authority->own;
     authority->own = show;
     if (authority->show == old)
-        present(authority, show, true, stamp(now_s));
+        present(authority, show, true, course_stamp(now_s));
     else
         show_destroy(old);
 }
@@ -240,7 +229,7 @@ static void expire_script(authority_t *authority, double now_s)
     authority->script_due_s = INFINITY;
     for (uint32_t i = 0; i < scene->binding_count; i++) {
         if (authority->script_until_s[i] <= now_s)
-            input_release(i, scene, &authority->state, hands, stamp(now_s));
+            input_release(i, scene, &authority->state, hands, course_stamp(now_s));
         else if (hands->held[i])
             authority->script_due_s =
                 maths_min(authority->script_due_s, authority->script_until_s[i]);
@@ -249,12 +238,15 @@ static void expire_script(authority_t *authority, double now_s)
 
 double authority_tick(authority_t *authority, double now_s)
 {
+    if (authority->recording)
+        return replay_tick(authority, now_s);
+    double loop_due_s = exhibit_tick(authority, now_s);
     if (now_s >= maths_min(authority->script_due_s, authority->follow_due_s)) {
         if (now_s >= authority->script_due_s)
             expire_script(authority, now_s);
-        state_follow_rates(&authority->state, authority->show->scene, stamp(now_s));
+        state_follow_rates(&authority->state, authority->show->scene, course_stamp(now_s));
         authority->follow_due_s = INFINITY;
         authority_announce(authority, (change_t){0}, now_s);
     }
-    return maths_min(authority->script_due_s, authority->follow_due_s);
+    return maths_min(loop_due_s, maths_min(authority->script_due_s, authority->follow_due_s));
 }

@@ -6,6 +6,7 @@
 #include <sys/queue.h>
 
 #include "common/state/input.h"
+#include "server/files/recording.h"
 #include "server/room/change.h"
 
 /* How long input stays held when its controller shows no sign of life. */
@@ -43,7 +44,8 @@ bool controller_is_holding(const controller_t *controller);
 void authority_release(authority_t *authority, controller_t *controller, double now_s);
 
 /* `to` is NULL for the root. */
-bool authority_set_parent(authority_t *authority, const char *node, const char *to, failure_t *err);
+bool authority_set_parent(authority_t *authority, const char *node, const char *to, double now_s,
+                          failure_t *err);
 
 /* Starts a built-in lesson, or the server's own show, from its beginning. */
 bool authority_switch(authority_t *authority, const char *name, double now_s, failure_t *err);
@@ -54,6 +56,17 @@ void authority_present(authority_t *authority, show_t *show, double now_s);
 /* Takes over a new version of the server's own show. Values carry over unless the file changed
  * them. */
 void authority_reload(authority_t *authority, show_t *show, double now_s);
+
+/* From now on it decides nothing, and passes on what was recorded. It borrows the recording, whose
+ * first show it must have been made with. */
+void authority_replay(authority_t *authority, const recording_t *recording, double now_s);
+
+/* NULL unless it is replaying. */
+player_t *authority_player(authority_t *authority);
+
+/* Someone has changed the picture, so an exhibit's loop waits. */
+void authority_note_input(authority_t *authority, double now_s);
+bool authority_is_looping(const authority_t *authority);
 
 /* Does what is due, and returns when to call again: INFINITY if nothing is waiting. */
 double authority_tick(authority_t *authority, double now_s);

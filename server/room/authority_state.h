@@ -21,13 +21,13 @@ struct authority {
     controller_t script;
     double script_until_s[SCENE_MAX_BINDINGS];
     double script_due_s, follow_due_s;
-};
 
-/* Courses begin on whole milliseconds, as they travel. */
-static inline double stamp(double now_s)
-{
-    return floor(now_s * 1000) / 1000;
-}
+    bool looping;   /* through an exhibit's cues */
+    double acted_s; /* when the loop last stepped, or someone last gave input */
+
+    const recording_t *recording; /* if it is replaying one */
+    player_t player;
+};
 
 /* Passes on the courses that have changed, with whatever else the change holds. */
 void authority_announce(authority_t *authority, change_t change, double now_s);
@@ -35,6 +35,10 @@ void authority_announce(authority_t *authority, change_t change, double now_s);
 /* The values as they would be with every ease finished. */
 void authority_evaluate_settled(const authority_t *authority, double now_s,
                                 double values[CHANNEL_MAX]);
+
+/* Each does what is due, and returns when to call again. */
+double exhibit_tick(authority_t *authority, double now_s);
+double replay_tick(authority_t *authority, double now_s);
 
 /* Brings the views into line with the projection and with what is held. Returns whether screens
  * must be told. */

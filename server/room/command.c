@@ -67,33 +67,34 @@ typedef struct {
     rank_t rank;     /* the least that may send it */
     bool takes_back; /* from a presenter, it ends a lending of control */
     const char *fields[6];
+    bool in_replay; /* it means something there too */
 } command_t;
 
 static const command_t commands[] = {
     {"drag", run_drag, FOR_DRIVER, true, {"dx", "dy", "button", "shift", "alt", "held"}},
-    {"key", run_key, FOR_DRIVER, true, {"code", "down"}},
+    {"key", run_key, FOR_DRIVER, true, {"code", "down"}, true},
     {"wheel", run_wheel, FOR_DRIVER, true, {"dy", "shift", "alt"}},
     {"button", run_button, FOR_DRIVER, true, {"name", "down"}},
     {"set", run_set, FOR_DRIVER, true, {"name", "value"}},
-    {"blur", run_blur, FOR_DRIVER, false, {NULL}},
+    {"blur", run_blur, FOR_DRIVER, false, {NULL}, true},
     {"point", run_point, FOR_PRESENTER, true, {"pointer"}},
-    {"clock", run_clock, FOR_PRESENTER, true, {"time", "paused", "speed", "do"}},
-    {"cue", run_cue, FOR_PRESENTER, true, {"to"}},
+    {"clock", run_clock, FOR_PRESENTER, true, {"time", "paused", "speed", "do"}, true},
+    {"cue", run_cue, FOR_PRESENTER, true, {"to"}, true},
     {"select", run_select, FOR_PRESENTER, true, {"node", "step"}},
-    {"show", run_show, FOR_PRESENTER, true, {"view", "on"}},
+    {"show", run_show, FOR_PRESENTER, true, {"view", "on"}, true},
     {"freeze", run_freeze, FOR_PRESENTER, true, {"node", "on"}},
     {"build", run_build, FOR_PRESENTER, true, {"steps", "order"}},
     {"parent", run_parent, FOR_PRESENTER, true, {"node", "to"}},
     {"lesson", run_lesson, FOR_PRESENTER, true, {"name"}},
     {"save", run_save, FOR_PRESENTER, false, {"caption"}},
-    {"recall", run_recall, FOR_PRESENTER, false, {NULL}},
-    {"lock", run_lock, FOR_PRESENTER, false, {"on"}},
+    {"recall", run_recall, FOR_PRESENTER, false, {NULL}, true},
+    {"lock", run_lock, FOR_PRESENTER, false, {"on"}, true},
     {"grant", run_grant, FOR_PRESENTER, false, {"id"}},
     {"revoke", run_revoke, FOR_PRESENTER, false, {NULL}},
     {"restore", run_restore, FOR_PRESENTER, false, {NULL}},
-    {"pair", run_pair, FOR_PRESENTER, false, {"on"}},
-    {"hand", run_hand, FOR_ANYONE, false, {"up", "name"}},
-    {"watch", run_watch, FOR_ANYONE, false, {"on"}},
+    {"pair", run_pair, FOR_PRESENTER, false, {"on"}, true},
+    {"hand", run_hand, FOR_ANYONE, false, {"up", "name"}, true},
+    {"watch", run_watch, FOR_ANYONE, false, {"on"}, true},
 };
 
 /* Letting go of what was held before control was lent is not new input. */
@@ -145,12 +146,17 @@ bool command_run(room_t *room, session_t *session, const json_t *message, double
     if (rank < command->rank)
         return fail(err, "%s: only the presenter can do this, with the presenter's key", type);
 
+    if (authority_player(authority) && !command->in_replay)
+        return fail(err, "%s: this is a replay, so only its playhead can be moved", type);
+
     call_t call = {room,    session, authority, controller, authority_show(authority)->scene,
                    message, now_s,   err};
     if (!check_fields(command, message, err) || !command->run(&call))
         return fail(err, "%s: %s", type, err->message);
     if (rank == FOR_PRESENTER && command->takes_back && !is_release(message))
         audience_revoke(room, now_s);
+    if (command->takes_back)
+        authority_note_input(authority, now_s);
     return true;
 }
 

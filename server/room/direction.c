@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "common/state/cueing.h"
 #include "server/compile/cues.h"
 #include "server/files/saved_cues.h"
 #include "server/room/authority_state.h"
@@ -29,7 +30,7 @@ void authority_set_lecture(authority_t *authority, const lecture_t *lecture, dou
 
 void authority_evaluate(const authority_t *authority, double now_s, double values[CHANNEL_MAX])
 {
-    state_evaluate(&authority->state, authority->show->scene, stamp(now_s), values);
+    state_evaluate(&authority->state, authority->show->scene, course_stamp(now_s), values);
 }
 
 void authority_evaluate_settled(const authority_t *authority, double now_s,
@@ -38,7 +39,7 @@ void authority_evaluate_settled(const authority_t *authority, double now_s,
     state_t settled = authority->state;
     for (uint32_t i = 0; i < CHANNEL_MAX; i++)
         settled.courses[i].remainder = 0;
-    state_evaluate(&settled, authority->show->scene, stamp(now_s), values);
+    state_evaluate(&settled, authority->show->scene, course_stamp(now_s), values);
 }
 
 static void set_cue(authority_t *authority, size_t number)
@@ -66,26 +67,13 @@ static void keep_views(views_t *views, const scene_t *scene)
 
 bool direction_follow(authority_t *authority, double now_s)
 {
-    views_t *views = &authority->lecture.views;
-    views->building &= authority->lecture.selected[0] != '\0';
-
-    double flatness = authority->state.courses[CHANNEL_ORTHOGRAPHIC].value >= 0.5;
-    bool morphs = views->on[VIEW_FRUSTUM] && flatness != views->flatness.to;
-    if (morphs)
-        views->flatness = (ramp_t){ramp_value(&views->flatness, stamp(now_s)), flatness,
-                                   stamp(now_s) + COURSE_EASE_S, COURSE_EASE_S};
-    else if (!views->on[VIEW_FRUSTUM])
-        views->flatness = (ramp_t){.to = flatness};
-
-    bool held[SCENE_MAX_BINDINGS] = {0};
-    for (const controller_t *at = LIST_FIRST(&authority->controllers); at && views->on[VIEW_INPUT];
+    hands_t all = {0};
+    for (const controller_t *at = LIST_FIRST(&authority->controllers); at;
          at = LIST_NEXT(at, link)) {
         for (uint32_t i = 0; i < authority->show->scene->binding_count; i++)
-            held[i] |= at->hands->held[i];
+            all.held[i] |= at->hands->held[i];
     }
-    bool pressed = memcmp(held, views->held, sizeof held) != 0;
-    memcpy(views->held, held, sizeof held);
-    return morphs || pressed;
+    return cueing_follow(&authority->lecture, &authority->state, &all, course_stamp(now_s));
 }
 
 void direction_restart(authority_t *authority, bool continues)
@@ -95,6 +83,7 @@ void direction_restart(authority_t *authority, bool continues)
     if (!continues || scene_find_id(authority->show->scene, lecture->selected) == SCENE_NONE)
         lecture->selected[0] = '\0';
     keep_views(&lecture->views, continues ? authority->show->scene : NULL);
+    lecture->idle_s = (uint32_t)ceil(authority->own->compiled.loop.idle_s);
     authority->spot = (spot_t){0};
     if (continues)
         return;
@@ -103,33 +92,13 @@ void direction_restart(authority_t *authority, bool continues)
                        authority->before_lending);
 }
 
-/* NaN leaves a channel alone. The clock is cut, and first, since resting rates count from it. */
 static void ease_to(authority_t *authority, const double goals[CHANNEL_MAX], double now_s)
 {
     const scene_t *scene = authority->show->scene;
-    /* A hold would pull away from the goal, and its release would stop the ease half way. */
     for (controller_t *at = LIST_FIRST(&authority->controllers); at; at = LIST_NEXT(at, link))
         input_apply(&(input_t){.kind = INPUT_BLUR}, scene, &authority->state, at->hands,
-                    stamp(now_s));
-
-    double values[CHANNEL_MAX];
-    authority_evaluate(authority, now_s, values);
-    for (uint32_t i = 0; i < scene->channel_count; i++) {
-        if (!isnan(goals[i]))
-            state_ease(&authority->state, scene, i, values[i], goals[i], stamp(now_s));
-    }
-    state_follow_rates(&authority->state, scene, stamp(now_s));
-}
-
-/* A build-up eases from where the node is, or from nothing if the order is new. */
-static void ease_views(const lecture_t *before, lecture_t *after, double now_s)
-{
-    bool same_node = before->views.building && strcmp(before->selected, after->selected) == 0;
-    uint32_t order = same_node ? before->views.order : 0;
-    double steps = same_node ? ramp_value(&before->views.steps, now_s) : FACTOR_COUNT;
-    after->views.steps = (ramp_t){order == after->views.order ? steps : 0, after->views.steps.to,
-                                  now_s + COURSE_EASE_S, COURSE_EASE_S};
-    after->views.flatness = before->views.flatness;
+                    course_stamp(now_s));
+    cueing_ease_state(&authority->state, scene, goals, course_stamp(now_s));
 }
 
 void authority_cue(authority_t *authority, size_t index, double now_s)
@@ -138,12 +107,12 @@ void authority_cue(authority_t *authority, size_t index, double now_s)
     double goals[CHANNEL_MAX];
     lecture_t before = *lecture;
     cues_resolve(&authority->show->compiled.cues, authority->show->scene, index, goals, lecture);
-    ease_views(&before, lecture, stamp(now_s));
+    cueing_ease_views(&before, lecture, course_stamp(now_s));
     ease_to(authority, goals, now_s);
     if (lecture->driver) /* the cue takes control back, and is now the view to restore */
         authority_evaluate_settled(authority, now_s, authority->before_lending);
     set_cue(authority, index + 1);
-    lecture->blank = lecture->inviting = lecture->restorable = false;
+    lecture->blank = lecture->inviting = lecture->testing = lecture->restorable = false;
 
     authority->spot = (spot_t){0};
     parents_free(&authority->parents);

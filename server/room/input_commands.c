@@ -3,17 +3,12 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "common/base/maths.h"
-#include "common/base/memory.h"
 #include "common/state/shortcuts.h"
 #include "server/compile/suggest.h"
 #include "server/room/call.h"
 #include "server/room/direction.h"
 
 #define MAX_DRAG 1000.0
-#define SINGLE_STEP_S 0.05
-#define SLOWEST (1.0 / 16)
-#define FASTEST 16.0
 
 static bool read_chord(const call_t *call, input_t *input)
 {
@@ -28,7 +23,8 @@ static bool read_chord(const call_t *call, input_t *input)
 
 static bool submit(const call_t *call, const input_t *inputs, size_t count)
 {
-    authority_input(call->authority, call->controller, inputs, count, call->now_s);
+    if (!authority_player(call->authority))
+        authority_input(call->authority, call->controller, inputs, count, call->now_s);
     return true;
 }
 
@@ -45,7 +41,8 @@ bool run_key(const call_t *call)
         return false;
     const shortcut_t *shortcut = shortcut_find(input.name);
     if (!shortcut || !input.down || !call->controller->presenter ||
-        input_find_binding(call->scene, &input) != SCENE_NONE)
+        (!authority_player(call->authority) &&
+         input_find_binding(call->scene, &input) != SCENE_NONE))
         return submit(call, &input, 1);
 
     json_t *message = json_parse(shortcut->message, strlen(shortcut->message), NULL);
@@ -156,55 +153,50 @@ bool run_set(const call_t *call)
     return fail(call->err, "name: unknown parameter \"%s\"%s", name, near.text);
 }
 
-/* The changes that depend on what the clock is doing now. */
-static bool nudge_clock(const call_t *call, const json_t *deed)
+static const char *const clock_keys[CLOCK_CHANNELS] = {
+    [CHANNEL_TIME] = "time", [CHANNEL_SPEED] = "speed", [CHANNEL_PAUSED] = "paused"};
+
+static bool check_clock(const call_t *call)
 {
-    double values[CHANNEL_MAX];
-    authority_evaluate(call->authority, call->now_s, values);
-    double speed = values[CHANNEL_SPEED];
-    bool back = json_is_text(deed, "back");
-    bool slower = json_is_text(deed, "slower");
-    input_t inputs[2] = {[1] = setting(call->scene, CHANNEL_PAUSED, 1)};
-    if (back || json_is_text(deed, "forward")) {
-        inputs[0] = setting(call->scene, CHANNEL_TIME,
-                            values[CHANNEL_TIME] + (back ? -1 : 1) * SINGLE_STEP_S);
-        return submit(call, inputs, 2);
+    size_t count = 0;
+    for (uint32_t i = 0; i < CLOCK_CHANNELS; i++) {
+        const channel_t *channel = &call->scene->channels[i];
+        double value = 0;
+        bool paused = false;
+        if (i == CHANNEL_PAUSED ? !field_flag(call->message, clock_keys[i], &paused, call->err)
+                                : !field_number(call->message, clock_keys[i], channel->min,
+                                                channel->max, &value, call->err))
+            return false;
+        count += json_get(call->message, clock_keys[i]) != NULL;
     }
-    if (slower || json_is_text(deed, "faster"))
-        inputs[0] = setting(
-            call->scene, CHANNEL_SPEED,
-            copysign(maths_clamp(fabs(speed) * (slower ? 0.5 : 2), SLOWEST, FASTEST), speed));
-    else if (json_is_text(deed, "reverse"))
-        inputs[0] = setting(call->scene, CHANNEL_SPEED, 0 - speed);
-    else if (json_is_text(deed, "toggle"))
-        inputs[0] = setting(call->scene, CHANNEL_PAUSED, 1 - values[CHANNEL_PAUSED]);
-    else if (json_is_text(deed, "restart"))
-        inputs[0] = setting(call->scene, CHANNEL_TIME, 0);
-    else
-        return fail(call->err,
-                    "do: expected toggle, back, forward, slower, faster, reverse or restart");
-    return submit(call, inputs, 1);
+    if (json_get(call->message, "do"))
+        return count == 0 || fail(call->err, "do: expected it alone");
+    return count > 0 || fail(call->err, "expected time, paused or speed");
 }
 
 bool run_clock(const call_t *call)
 {
-    static const char *const keys[] = {
-        [CHANNEL_TIME] = "time", [CHANNEL_SPEED] = "speed", [CHANNEL_PAUSED] = "paused"};
-    input_t inputs[COUNT_OF(keys)];
-    size_t count = 0;
-    for (uint32_t i = 0; i < COUNT_OF(keys); i++) {
-        const channel_t *channel = &call->scene->channels[i];
-        double value = 0;
-        bool paused = false;
-        if (i == CHANNEL_PAUSED ? !field_flag(call->message, keys[i], &paused, call->err)
-                                : !field_number(call->message, keys[i], channel->min, channel->max,
-                                                &value, call->err))
-            return false;
-        if (json_get(call->message, keys[i]))
-            inputs[count++] = setting(call->scene, i, paused ? 1 : value);
+    player_t *player = authority_player(call->authority);
+    double before[CHANNEL_MAX];
+    double after[CLOCK_CHANNELS];
+    authority_evaluate(call->authority, call->now_s, before);
+    memcpy(after, before, sizeof after);
+    if (!check_clock(call))
+        return false;
+    if (!(player ? player_obey(player, call->message, call->now_s)
+                 : clock_obey(call->message, after)))
+        return fail(call->err,
+                    "do: expected toggle, back, forward, slower, faster, reverse or restart");
+    if (player) {
+        authority_tick(call->authority, call->now_s);
+        return true;
     }
-    const json_t *deed = json_get(call->message, "do");
-    if (deed)
-        return count ? fail(call->err, "do: expected it alone") : nudge_clock(call, deed);
-    return count ? submit(call, inputs, count) : fail(call->err, "expected time, paused or speed");
+
+    input_t inputs[CLOCK_CHANNELS];
+    size_t count = 0;
+    for (uint32_t i = 0; i < CLOCK_CHANNELS; i++) {
+        if (after[i] != before[i] || json_get(call->message, clock_keys[i]))
+            inputs[count++] = setting(call->scene, i, after[i]);
+    }
+    return submit(call, inputs, count);
 }

@@ -6,11 +6,15 @@
 #include "server/room/mirror.h"
 #include "server/room/room.h"
 
+enum { MAX_TILE_BYTES = 16 };
+enum { HEALTH_FPS, HEALTH_ROUND_TRIP, HEALTH_CLOCK_ERROR, HEALTH_COUNT };
+
 LIST_HEAD(session_list, session);
 
 struct room {
     authority_t *authority;
     mirror_t *mirror;
+    buffer_t taps; /* change_sink_t: who else is given the changes */
     pass_t pass;
     uint32_t epoch, last_id;
 
@@ -44,7 +48,9 @@ struct session {
     subscriber_t subscriber;
     LIST_ENTRY(session) in_lane, in_timed, in_everyone;
     bool display;
-    bool away; /* its page is hidden, so it is sent no changes */
+    char tile[MAX_TILE_BYTES];   /* a display's place in a wall, as it gave it */
+    double health[HEALTH_COUNT]; /* what a display last said of itself; 0 where it has not */
+    bool away;                   /* its page is hidden, so it is sent no changes */
 
     char name[LECTURE_MAX_NAME];
     bool hand_up;
@@ -78,6 +84,9 @@ double session_tick(session_t *session, double now_s);
 
 /* Takes a session's name, if one is given. */
 bool audience_name(session_t *session, const json_t *name, failure_t *err);
+
+/* Takes what a display's clock probe says of it. */
+void audience_hear_display(session_t *session, const json_t *probe);
 void audience_raise_hand(session_t *session, bool up);
 
 /* Presenters are told who is here, a few times a second at most. */

@@ -16,7 +16,7 @@ bool run_parent(const call_t *call)
     bool root = call_is_null(call, "to");
     return call_read_text(call, "node", node, sizeof node) &&
            (root || call_read_text(call, "to", to, sizeof to)) &&
-           authority_set_parent(call->authority, node, root ? NULL : to, call->err);
+           authority_set_parent(call->authority, node, root ? NULL : to, call->now_s, call->err);
 }
 
 bool run_lesson(const call_t *call)
@@ -32,6 +32,13 @@ bool run_cue(const call_t *call)
     lecture_t lecture = *authority_lecture(call->authority);
     bool next = json_is_text(to, "next");
     bool step = next || json_is_text(to, "previous");
+    if (authority_player(call->authority)) {
+        if (!step)
+            return fail(call->err, "to: in a replay, expected \"next\" or \"previous\"");
+        player_obey(authority_player(call->authority), call->message, call->now_s);
+        authority_tick(call->authority, call->now_s);
+        return true;
+    }
     double index = step ? (double)lecture.cue - (next ? 0 : 2) : json_number(to);
     if (index >= 0 && index < lecture.cue_count && index == floor(index))
         authority_cue(call->authority, (size_t)index, call->now_s);
@@ -84,6 +91,7 @@ bool run_grant(const call_t *call)
     double id = json_number(json_get(call->message, "id"));
     if (!(id >= 1 && id <= UINT32_MAX && id == floor(id)))
         return fail(call->err, "id: expected a viewer's id, from its welcome");
+    authority_note_input(call->authority, call->now_s);
     return audience_grant(call->room, (uint32_t)id, call->now_s, call->err);
 }
 

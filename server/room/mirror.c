@@ -18,11 +18,8 @@ static const struct {
 
 struct mirror {
     const show_t *show;
-    state_t state; /* every channel of the scene stays marked changed, for snapshots */
-    parents_t parents;
+    present_t present;
     pose_t pose;
-    lecture_t lecture;
-    spot_t spot;
     card_t invitation;
     size_t audience;
 
@@ -59,40 +56,28 @@ void mirror_destroy(mirror_t *mirror)
     for (int lane = 0; lane < LANE_COUNT; lane++)
         feed_free(&mirror->feeds[lane]);
     pose_free(&mirror->pose);
-    parents_free(&mirror->parents);
+    present_free(&mirror->present);
     buffer_free(&mirror->snapshot);
     free(mirror);
 }
 
 void mirror_apply(mirror_t *mirror, const change_t *change)
 {
+    change_apply(change, &mirror->present);
     if (change->show) {
         mirror->show = change->show;
-        mirror->state = (state_t){0};
         pose_free(&mirror->pose);
         pose_init(&mirror->pose, change->show->scene);
     }
-    if (change->lecture)
-        mirror->lecture = *change->lecture;
-    if (change->spot)
-        mirror->spot = *change->spot;
-    if (change->parents) {
-        parents_copy(change->parents, &mirror->parents);
-        parents_apply(&mirror->parents, &mirror->pose);
-    }
-    for (uint32_t i = 0; i < CHANNEL_MAX; i++) {
-        if (change->state->changed[i]) {
-            mirror->state.courses[i] = change->state->courses[i];
-            mirror->state.changed[i] = true;
-        }
-    }
+    if (change->parents)
+        parents_apply(change->parents, &mirror->pose);
 
     mirror->snapshot_for.revision = 0;
     for (int lane = 0; lane < LANE_COUNT; lane++) {
         feed_add(&mirror->feeds[lane], change->state);
         if (change->spot)
-            feed_add_spot(&mirror->feeds[lane], &mirror->spot);
-        if (change->show || change->parents || change->lecture)
+            feed_add_spot(&mirror->feeds[lane], &mirror->present.spot);
+        if (change_is_whole(change))
             feed_restart(&mirror->feeds[lane]);
     }
 }
@@ -104,7 +89,7 @@ void mirror_set_invitation(mirror_t *mirror, const card_t *card)
 
 void mirror_set_audience(mirror_t *mirror, size_t count)
 {
-    if (mirror->lecture.inviting && count != mirror->audience) {
+    if (mirror->present.lecture.inviting && count != mirror->audience) {
         mirror->snapshot_for.revision = 0;
         feed_restart(&mirror->feeds[LANE_DISPLAY]);
     }
@@ -135,17 +120,9 @@ static const buffer_t *snapshot(mirror_t *mirror, const subscriber_t *subscriber
     if (last->revision && last->lane == subscriber->lane && last->ack == subscriber->ack)
         return out;
 
-    json_begin_message(out, "state");
-    json_put_string(out, "name", mirror->show->name);
-    json_put_string(out, "scene", mirror->show->scene_asset->name);
-    json_put_number(out, "lead", mirror->feeds[subscriber->lane].lead_s);
-    protocol_write_courses(&mirror->state, out);
-    parents_write(&mirror->parents, out);
     bool for_wall = subscriber->lane == LANE_DISPLAY;
-    lecture_write(&mirror->lecture, for_wall, out);
-    if (mirror->spot.on)
-        spot_write(&mirror->spot, out);
-    if (for_wall && mirror->lecture.inviting) {
+    present_begin_state(&mirror->present, mirror->feeds[subscriber->lane].lead_s, for_wall, out);
+    if (for_wall && mirror->present.lecture.inviting) {
         card_write(&mirror->invitation, out);
         json_put_number(out, "heads", (double)mirror->audience);
     }
@@ -176,13 +153,23 @@ const show_t *mirror_show(const mirror_t *mirror)
 
 const lecture_t *mirror_lecture(const mirror_t *mirror)
 {
-    return &mirror->lecture;
+    return &mirror->present.lecture;
+}
+
+change_t mirror_whole(mirror_t *mirror, double now_s)
+{
+    present_t *present = &mirror->present;
+    memset(present->state.changed, true, present->channel_count);
+    memset(present->state.changed + present->channel_count, false,
+           CHANNEL_MAX - present->channel_count);
+    return change_of_news(present, NEWS_ALL, mirror->show, now_s);
 }
 
 const pose_t *mirror_evaluate(mirror_t *mirror, double now_s, double values[CHANNEL_MAX])
 {
-    state_evaluate(&mirror->state, mirror->show->scene, now_s, values);
-    overrides_t overrides = overrides_at(&mirror->lecture, mirror->show->scene, now_s);
+    now_s = tape_time(&mirror->present.lecture.tape, now_s);
+    state_evaluate(&mirror->present.state, mirror->show->scene, now_s, values);
+    overrides_t overrides = overrides_at(&mirror->present.lecture, mirror->show->scene, now_s);
     overrides_pose(&overrides, &mirror->pose, values);
     return &mirror->pose;
 }

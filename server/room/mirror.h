@@ -41,6 +41,9 @@ const buffer_t *mirror_next(mirror_t *mirror, subscriber_t *subscriber);
 const show_t *mirror_show(const mirror_t *mirror);
 const lecture_t *mirror_lecture(const mirror_t *mirror);
 
+/* The change that would bring an empty mirror up to date. It lasts until the next is applied. */
+change_t mirror_whole(mirror_t *mirror, double now_s);
+
 /* The pose at a time, and the channels' values. It lasts until the next call. */
 const pose_t *mirror_evaluate(mirror_t *mirror, double now_s, double values[CHANNEL_MAX]);
 

@@ -86,13 +86,26 @@ static void write_matrices(const pose_t *pose, const overrides_t *overrides, uin
     json_end_object(out);
 }
 
+static void write_replay(const tape_t *tape, double now_s, buffer_t *out)
+{
+    if (!tape->on)
+        return;
+    json_begin_object(out, "replay");
+    json_put_number(out, "position", tape_position(tape, now_s));
+    json_put_number(out, "duration", tape->duration_s);
+    json_put_bool(out, "paused", tape->clock[CHANNEL_PAUSED] != 0);
+    json_put_number(out, "speed", tape->clock[CHANNEL_SPEED]);
+    json_end_object(out);
+}
+
 void report_state(mirror_t *mirror, size_t viewers, double now_s, buffer_t *out)
 {
     double values[CHANNEL_MAX];
     const pose_t *pose = mirror_evaluate(mirror, now_s, values);
     const scene_t *scene = pose->scene;
     const lecture_t *lecture = mirror_lecture(mirror);
-    overrides_t overrides = overrides_at(lecture, scene, now_s);
+    const tape_t *tape = &lecture->tape;
+    overrides_t overrides = overrides_at(lecture, scene, tape_time(tape, now_s));
     camera_t camera =
         overrides_camera(&overrides, scene, camera_evaluate(&pose->registers, values));
 
@@ -100,8 +113,10 @@ void report_state(mirror_t *mirror, size_t viewers, double now_s, buffer_t *out)
     json_begin_object(out, NULL);
     json_put_string(out, "scene", mirror_show(mirror)->name);
     json_put_number(out, "time", values[CHANNEL_TIME]);
-    json_put_bool(out, "paused", values[CHANNEL_PAUSED] != 0);
-    json_put_number(out, "speed", values[CHANNEL_SPEED]);
+    json_put_bool(out, "paused", values[CHANNEL_PAUSED] != 0 || tape->clock[CHANNEL_PAUSED] != 0);
+    json_put_number(out, "speed",
+                    values[CHANNEL_SPEED] * (tape->on ? tape->clock[CHANNEL_SPEED] : 1));
+    write_replay(tape, now_s, out);
     json_put_number(out, "cue", lecture->cue ? (double)lecture->cue - 1 : NAN);
     json_put_number(out, "viewers", (double)viewers);
     json_put_number(out, "driver", lecture->driver ? (double)lecture->driver : NAN);

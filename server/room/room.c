@@ -15,6 +15,21 @@ static void apply_change(void *context, const change_t *change)
     room_t *room = context;
     room->notes_stale |= change->show != NULL;
     mirror_apply(room->mirror, change);
+    const change_sink_t *taps = BUFFER_ITEMS(&room->taps, change_sink_t);
+    for (size_t i = 0; i < BUFFER_COUNT(&room->taps, change_sink_t); i++)
+        taps[i].apply(taps[i].context, change);
+}
+
+void room_tap(room_t *room, change_sink_t sink, double now_s)
+{
+    change_t whole = mirror_whole(room->mirror, now_s);
+    *BUFFER_PUSH(&room->taps, change_sink_t) = sink;
+    sink.apply(sink.context, &whole);
+}
+
+void room_replay(room_t *room, const recording_t *recording, double now_s)
+{
+    authority_replay(room->authority, recording, now_s);
 }
 
 static failure_t first_warning(const show_t *show)
@@ -51,6 +66,7 @@ void room_destroy(room_t *room)
 {
     mirror_destroy(room->mirror);
     authority_destroy(room->authority);
+    buffer_free(&room->taps);
     buffer_free(&room->transforms);
     buffer_free(&room->scratch);
     free(room);
@@ -74,7 +90,12 @@ double room_tick(room_t *room, double now_s)
     for (session_t *at = LIST_FIRST(&room->timed); at; at = LIST_NEXT(at, in_timed))
         due_s = maths_min(due_s, session_tick(at, now_s));
     due_s = maths_min(due_s, authority_tick(room->authority, now_s));
+    if (authority_is_looping(room->authority))
+        audience_revoke(room, now_s);
     due_s = maths_min(due_s, audience_tick(room, now_s));
+    const change_sink_t *taps = BUFFER_ITEMS(&room->taps, change_sink_t);
+    for (size_t i = 0; i < BUFFER_COUNT(&room->taps, change_sink_t); i++)
+        due_s = maths_min(due_s, taps[i].tick ? taps[i].tick(taps[i].context, now_s) : INFINITY);
 
     /* Displays get a round of writing to themselves; the audience's follows at once. */
     if (!publish(room, LANE_DISPLAY, now_s))
@@ -105,6 +126,12 @@ void room_present(room_t *room, show_t *show, double now_s)
     notify_presenters(room, first_warning(show), true);
     audience_revoke(room, now_s);
     authority_present(room->authority, show, now_s);
+    authority_note_input(room->authority, now_s);
+}
+
+bool room_takes_models(const room_t *room)
+{
+    return !authority_player(room->authority);
 }
 
 const pass_t *room_pass(const room_t *room)
@@ -119,7 +146,7 @@ const char *room_state_folder(const room_t *room)
 
 asset_t *room_find_asset(const room_t *room, const char *name)
 {
-    return show_find_asset(mirror_show(room->mirror), name);
+    return assets_find(&mirror_show(room->mirror)->assets, name);
 }
 
 const char *room_scene_name(const room_t *room)

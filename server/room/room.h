@@ -4,7 +4,8 @@
 #define SERVER_ROOM_ROOM_H
 
 #include "server/files/pass.h"
-#include "server/files/show.h"
+#include "server/files/recording.h"
+#include "server/room/change.h"
 
 typedef struct room room_t;
 typedef struct session session_t;
@@ -18,6 +19,12 @@ room_t *room_create(show_t *show, const pass_t *pass, uint32_t epoch, double now
 /* Close every session first. */
 void room_destroy(room_t *room);
 
+/* Gives a sink the present, and then every change. */
+void room_tap(room_t *room, change_sink_t sink, double now_s);
+
+/* As authority_replay(). */
+void room_replay(room_t *room, const recording_t *recording, double now_s);
+
 /* Does what is due, and returns when to call again. Also call it after any other call here. */
 double room_tick(room_t *room, double now_s);
 
@@ -27,6 +34,7 @@ void room_reload(room_t *room, show_t *show, const failure_t *why_not, double no
 /* Takes over a published show, such as a dropped model, and starts it. */
 void room_present(room_t *room, show_t *show, double now_s);
 
+bool room_takes_models(const room_t *room);
 const pass_t *room_pass(const room_t *room);
 const char *room_state_folder(const room_t *room);
 

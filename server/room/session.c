@@ -196,14 +196,17 @@ static bool hello(session_t *session, const json_t *message, double now_s, failu
     if (key && !session->controller.presenter)
         session_refuse(session, "hello: that is not the presenter's key; you can still watch");
     session->display = display;
+    json_copy_text(json_get(message, "tile"), session->tile, sizeof session->tile);
+    session->tile[strspn(session->tile, "0123456789x:,")] = '\0';
     session->transforms_interval_s = hz > 0 ? 1 / maths_clamp(hz, 1e-6, TRANSFORMS_MAX_HZ) : 0;
     session->transforms_due_s = now_s;
     admit(session, paired);
     return true;
 }
 
-static bool answer_probe(session_t *session, double now_s)
+static bool answer_probe(session_t *session, const json_t *message, double now_s)
 {
+    audience_hear_display(session, message);
     buffer_t *reply = session_begin_reply(session, "pong");
     json_put_number(reply, "now", round(now_s * 1e6) / 1e6);
     session_send_reply(session, reply);
@@ -233,7 +236,7 @@ static bool dispatch(session_t *session, const json_t *message, double now_s, fa
     if (!session->id)
         return fail(err, "the first message must be {\"type\":\"hello\",\"protocol\":%d}",
                     PROTOCOL_VERSION);
-    return json_is_text(type, "ping") ? answer_probe(session, now_s)
+    return json_is_text(type, "ping") ? answer_probe(session, message, now_s)
                                       : run_command(session, message, now_s, err);
 }
 

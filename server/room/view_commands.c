@@ -4,7 +4,6 @@
 #include "common/base/maths.h"
 #include "server/compile/cue_views.h"
 #include "server/compile/suggest.h"
-#include "server/room/authority_state.h"
 #include "server/room/call.h"
 #include "server/room/direction.h"
 
@@ -102,7 +101,7 @@ static bool build_to(const call_t *call, lecture_t *lecture, double from, double
     if (!lecture->selected[0])
         return fail(call->err, NO_SELECTION);
     lecture->views.building = true;
-    lecture->views.steps = (ramp_t){from, to, stamp(call->now_s) + length_s, length_s};
+    lecture->views.steps = (ramp_t){from, to, course_stamp(call->now_s) + length_s, length_s};
     return call_set_lecture(call, lecture);
 }
 
@@ -133,7 +132,7 @@ bool run_build(const call_t *call)
     if (!(to >= 0 && to <= FACTOR_COUNT && to == floor(to)))
         return fail(call->err, "steps: expected 0 to %d, \"next\" or null", FACTOR_COUNT);
     return build_to(call, &lecture,
-                    order || !steps ? 0 : ramp_value(&views->steps, stamp(call->now_s)), to);
+                    order || !steps ? 0 : ramp_value(&views->steps, course_stamp(call->now_s)), to);
 }
 
 static bool show_build(const call_t *call, lecture_t *lecture)
@@ -163,7 +162,8 @@ static bool refuse_view(const call_t *call)
         buffer_append_text(&names, view_names[i]);
         buffer_append_text(&names, ", ");
     }
-    failure_set(call->err, "view: expected %sfreeze, build, plain, blank or join", names.data);
+    failure_set(call->err, "view: expected %sfreeze, build, plain, blank, join or pattern",
+                names.data);
     buffer_free(&names);
     return false;
 }
@@ -172,6 +172,9 @@ bool run_show(const call_t *call)
 {
     const json_t *view = json_get(call->message, "view");
     lecture_t lecture = *authority_lecture(call->authority);
+    if (authority_player(call->authority) && !json_is_text(view, "join") &&
+        !json_is_text(view, "pattern"))
+        return fail(call->err, "view: in a replay, expected join or pattern");
     if (json_is_text(view, "freeze"))
         return run_freeze(call);
     if (json_is_text(view, "build"))
@@ -179,9 +182,10 @@ bool run_show(const call_t *call)
     if (json_is_text(view, "plain"))
         return show_plain(call, &lecture);
 
-    bool *shown = json_is_text(view, "blank")  ? &lecture.blank
-                  : json_is_text(view, "join") ? &lecture.inviting
-                                               : NULL;
+    bool *shown = json_is_text(view, "blank")     ? &lecture.blank
+                  : json_is_text(view, "join")    ? &lecture.inviting
+                  : json_is_text(view, "pattern") ? &lecture.testing
+                                                  : NULL;
     bool fills_wall = shown != NULL;
     for (int i = 0; i < VIEW_COUNT; i++)
         shown = json_is_text(view, view_names[i]) ? &lecture.views.on[i] : shown;
@@ -191,7 +195,7 @@ bool run_show(const call_t *call)
     if (!field_flag(call->message, "on", &on, call->err))
         return false;
     if (on && fills_wall)
-        lecture.blank = lecture.inviting = false;
+        lecture.blank = lecture.inviting = lecture.testing = false;
     *shown = on;
     return call_set_lecture(call, &lecture);
 }
