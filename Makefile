@@ -80,11 +80,13 @@ WEB := $(filter-out common/host/% common/base/json_cjson.c,$(COMMON)) $(CORE) $(
 	$(call sources,client/web) $(BUILD)/shaders.c
 WEB_SCRIPTS := $(wildcard client/web/*.js)
 PAGE := $(addprefix $(BUILD)/page/,index.html page.css main.js viewer.wasm extras.wasm console.css \
-	console.js join.html lost.html join.css)
+	console.js solo.html solo.js join.html lost.html join.css)
 EMCC := NODE_PATH=/usr/share/nodejs emcc
 WEB_OPTIMISE := -Os
 # A phone that only watches a plain scene downloads none of these, nor what only they call.
-EXTRAS := teaching_pose teaching_compose annotations_draw web_lettering
+EXTRAS := teaching_pose teaching_compose annotations_draw web_lettering tiling_set_up \
+	tiling_show_pattern wall_picture wall_turn web_set_wall \
+	$(addprefix web_solo_,for_scene for_reel receive next due)
 comma := ,
 ESBUILD := esbuild --log-level=warning --minify --charset=utf8
 
@@ -112,11 +114,11 @@ $(BUILD)/web/viewer.js $(BUILD)/web/viewer.wasm &: $(call objects,web,$(WEB)) cl
 		-sEXPORTED_RUNTIME_METHODS=UTF8ToString
 
 $(BUILD)/page/main.js: $(WEB_SCRIPTS) $(BUILD)/web/viewer.js
-	@$(ESBUILD) client/web/main.js --bundle --format=esm --external:./console.js \
+	@$(ESBUILD) client/web/main.js --bundle --format=esm --external:./console.js --external:./solo.js \
 		--alias:scenecast-wasm=./$(BUILD)/web/viewer.js --outfile=$@
 
-$(BUILD)/page/console.js: $(WEB_SCRIPTS)
-	@$(ESBUILD) client/web/console.js --bundle --format=esm --outfile=$@
+$(BUILD)/page/console.js $(BUILD)/page/solo.js: $(WEB_SCRIPTS)
+	@$(ESBUILD) client/web/$(@F) --bundle --format=esm --outfile=$@
 
 $(BUILD)/page/%.css: client/web/%.css
 	@$(ESBUILD) $< --outfile=$@
@@ -131,6 +133,10 @@ $(BUILD)/page/%.html: client/web/%.html
 # The same form, saying that the code was wrong.
 $(BUILD)/page/lost.html: $(BUILD)/page/join.html
 	@sed 's/ hidden>/>/' $< >$@
+
+# The same page, for a folder with no server.
+$(BUILD)/page/solo.html: $(BUILD)/page/index.html
+	@sed 's/<html /<html data-exported /' $< >$@
 
 $(BUILD)/page/%.gz: $(BUILD)/page/%
 	@gzip -9 -n <$< >$@

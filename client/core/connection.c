@@ -12,6 +12,7 @@
 #define SILENCE_TIMEOUT_S 4.0
 #define WAKING_TIMEOUT_S 1.5
 #define PROBE_INTERVAL_S 5.0
+#define WATCHED_INTERVAL_S 0.7
 /* Probes in a burst are spread out, so that they do not all meet the same passing delay. */
 #define BURST_INTERVAL_S 0.004
 
@@ -48,10 +49,18 @@ void connection_send(const connection_t *connection, const buffer_t *message)
 
 static void probe(connection_t *connection, double now_s)
 {
-    static const char ping[] = "{\"type\":\"ping\"}";
+    buffer_t ping = {0};
+    json_begin_message(&ping, "ping");
+    if (connection->display && !server_clock_is_settling(&connection->clock)) {
+        json_put_rounded(&ping, "fps", connection->frames_per_s, 2);
+        json_put_rounded(&ping, "rtt", 1000 * connection->round_trip_s, 2);
+        json_put_rounded(&ping, "error", 1000 * server_clock_error(&connection->clock), 2);
+    }
+    json_end_object(&ping);
     connection->probe_sent_s = now_s;
     connection->due_s = now_s + SILENCE_TIMEOUT_S;
-    connection->host->send(connection->host->context, ping, sizeof ping - 1);
+    connection_send(connection, &ping);
+    buffer_free(&ping);
 }
 
 void connection_opened(connection_t *connection, double now_s)
@@ -66,6 +75,8 @@ void connection_opened(connection_t *connection, double now_s)
         json_put_string(&hello, "pair", connection->pairing_token);
     if (connection->display)
         json_put_bool(&hello, "display", true);
+    if (connection->tile[0])
+        json_put_string(&hello, "tile", connection->tile);
     json_end_object(&hello);
     connection_send(connection, &hello);
     buffer_free(&hello);
@@ -111,10 +122,15 @@ void connection_receive(connection_t *connection, const json_t *message, double 
         return;
     }
     server_clock_sample(&connection->clock, connection->probe_sent_s, server_s, now_s);
+    connection->round_trip_s = now_s - connection->probe_sent_s;
     connection->probe_sent_s = NAN;
-    bool settling = server_clock_is_settling(&connection->clock);
-    connection->due_s =
-        now_s + jittered(connection, settling ? BURST_INTERVAL_S : PROBE_INTERVAL_S);
+    /* A display's first figures follow its burst closely. */
+    bool soon = connection->watched ||
+                (connection->display && connection->clock.samples == SERVER_CLOCK_BURST);
+    double interval_s = server_clock_is_settling(&connection->clock) ? BURST_INTERVAL_S
+                        : soon                                       ? WATCHED_INTERVAL_S
+                                                                     : PROBE_INTERVAL_S;
+    connection->due_s = now_s + jittered(connection, interval_s);
 }
 
 void connection_wake(connection_t *connection, double now_s)

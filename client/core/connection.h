@@ -9,7 +9,7 @@
 #include "common/base/buffer.h"
 #include "common/base/json.h"
 
-enum { CONNECTION_MAX_KEY = 64 };
+enum { CONNECTION_MAX_KEY = 64, CONNECTION_MAX_TILE = 16 };
 
 typedef enum { LINK_WAITING, LINK_CONNECTING, LINK_GREETING, LINK_UP } link_phase_t;
 
@@ -21,7 +21,13 @@ typedef struct {
     uint32_t id;
     char key[CONNECTION_MAX_KEY]; /* given, or earned by pairing */
 
+    /* A display's, for the presenter's console. The owner sets these. */
+    char tile[CONNECTION_MAX_TILE];
+    double frames_per_s;
+    bool watched; /* someone is looking at its figures, so it probes more often */
+
     const host_t *host;
+    double round_trip_s;
     char pairing_token[CONNECTION_MAX_KEY];
     bool display;
     uint64_t random;

@@ -25,10 +25,16 @@ bool viewer_is_driving(const viewer_t *viewer)
            viewer->shown->lecture.driver == viewer->connection.id;
 }
 
+/* Whether its drags and keys are everyone's. Nobody's are in a replay. */
+static bool steers(const viewer_t *viewer)
+{
+    return viewer->shown && !viewer->shown->lecture.tape.on &&
+           (viewer->connection.presenter || viewer_is_driving(viewer));
+}
+
 const scene_t *viewer_controlled_scene(const viewer_t *viewer)
 {
-    bool in_control =
-        viewer->in_step && (viewer->connection.presenter || viewer_is_driving(viewer));
+    bool in_control = viewer->in_step && steers(viewer) && !viewer->wall.columns;
     return in_control && !viewer->shown->lecture.blank ? viewer->shown->scene : NULL;
 }
 
@@ -56,6 +62,7 @@ static bool look_around(viewer_t *viewer, const input_t *input, double now_s)
         toast_show(&viewer->hint, "The presenter has locked the view.", now_s);
         return false;
     }
+    viewer->roamed_s = now_s;
     roaming_move(&viewer->roaming, viewer->shown->scene, &viewer->frame.panes[0].camera,
                  viewer->frame.values, input);
     return true;
@@ -77,6 +84,13 @@ static bool press_own_key(viewer_t *viewer, const char *code, double now_s)
     return true;
 }
 
+static bool press_shortcut(viewer_t *viewer, const input_t *key, double now_s)
+{
+    const shortcut_t *shortcut = shortcut_find(key->name);
+    return key->down && (shortcut ? viewer_command(viewer, shortcut->message)
+                                  : press_own_key(viewer, key->name, now_s));
+}
+
 bool viewer_input(viewer_t *viewer, const input_t *input, double now_s)
 {
     bool presenter = viewer->connection.presenter;
@@ -90,20 +104,19 @@ bool viewer_input(viewer_t *viewer, const input_t *input, double now_s)
         viewer->help = false;
         return true;
     }
-    if (!presenter && !viewer_is_driving(viewer))
+    bool replaying = viewer->shown->lecture.tape.on;
+    bool directs = presenter || viewer->alone;
+    if (directs && input->kind == INPUT_KEY && !is_escape(input) && replaying)
+        return press_shortcut(viewer, input, now_s);
+    if (!steers(viewer))
         return look_around(viewer, input, now_s);
     if (!can_send(viewer) || viewer->coming ||
         (input->kind == INPUT_BLUR && !predictor_is_busy(&viewer->predictor)))
         return false;
 
     bool named = input->kind == INPUT_KEY || input->kind == INPUT_BUTTON;
-    if (named && input_find_binding(viewer->shown->scene, input) == SCENE_NONE) {
-        if (!presenter || input->kind != INPUT_KEY || !input->down)
-            return false;
-        const shortcut_t *shortcut = shortcut_find(input->name);
-        return shortcut ? viewer_command(viewer, shortcut->message)
-                        : press_own_key(viewer, input->name, now_s);
-    }
+    if (named && input_find_binding(viewer->shown->scene, input) == SCENE_NONE)
+        return directs && input->kind == INPUT_KEY && press_shortcut(viewer, input, now_s);
     picture_set_driving(viewer, true, now_s);
     predictor_add(&viewer->predictor, input, viewer_server_time(viewer, now_s));
     return true;
@@ -137,11 +150,10 @@ void viewer_pointer(viewer_t *viewer, const pointer_t *event, double now_s)
         return;
     }
     /* A thumb is never quite still, and a student who only touches the screen has not left. */
-    bool hesitant =
-        !viewer->connection.presenter && !viewer_is_driving(viewer) && now_s < viewer->tap_until_s;
+    bool hesitant = !steers(viewer) && now_s < viewer->tap_until_s;
     for (size_t i = 0; i < count && !hesitant; i++)
         viewer_input(viewer, &inputs[i], now_s);
-    if (tapped && viewer->connection.presenter && !laser->in_hand)
+    if (tapped && viewer->connection.presenter && steers(viewer) && !laser->in_hand)
         pointing_tap(viewer, event->x, event->y, now_s);
 }
 

@@ -21,9 +21,9 @@ typedef struct {
     screen_t screen;
     pane_t panes[2]; /* the first is the one that a look around moves */
     size_t pane_count;
-    const sketch_t *sketch; /* NULL unless a teaching view is on */
+    const sketch_t *sketch; /* NULL unless a teaching view or the test pattern is on */
     bool wireframe, normals;
-    bool blank; /* show nothing but black */
+    bool blank; /* show black in place of the scene */
     double values[CHANNEL_MAX];
     uint32_t scene_serial;  /* changes with the scene */
     uint32_t assets_serial; /* changes when an asset gains detail */

@@ -33,6 +33,14 @@ void viewer_toggle_help(viewer_t *viewer)
     viewer->hint.until_s = 0;
 }
 
+static void write_replay_help(const viewer_t *viewer, buffer_t *out)
+{
+    buffer_append_text(out, "Drag\tLook around by yourself\n");
+    if (!viewer->touch && (viewer->connection.presenter || viewer->alone))
+        buffer_append_text(out, "Space\tPause\nPgDn, PgUp\tTen seconds on, or back\n"
+                                "[ ]  - =  R  Home\tStep, speed, reverse, restart\n");
+}
+
 static void write_touch_help(const viewer_t *viewer, buffer_t *out)
 {
     if (viewer->connection.presenter || viewer_is_driving(viewer))
@@ -61,7 +69,10 @@ static void write_desk_help(const viewer_t *viewer, buffer_t *out)
 static const char *help_text(viewer_t *viewer)
 {
     buffer_truncate(&viewer->scratch, 0);
-    (viewer->touch ? write_touch_help : write_desk_help)(viewer, &viewer->scratch);
+    if (viewer->shown->lecture.tape.on)
+        write_replay_help(viewer, &viewer->scratch);
+    else
+        (viewer->touch ? write_touch_help : write_desk_help)(viewer, &viewer->scratch);
     buffer_append_text(&viewer->scratch, "?\tClose this list");
     return viewer->scratch.data;
 }
@@ -110,6 +121,8 @@ static const char *hint_text(viewer_t *viewer, double now_s)
         return "";
     if (viewer->shown->lecture.blank)
         return "The screens are blank.";
+    if (viewer->shown->lecture.testing)
+        return "Displays are showing the test pattern.";
     return viewer->laser.in_hand ? "Laser: drag to point." : "";
 }
 
@@ -117,7 +130,7 @@ static const char *driver_text(viewer_t *viewer)
 {
     const lecture_t *lecture = &viewer->shown->lecture;
     if (viewer_is_driving(viewer))
-        return "You are driving";
+        return viewer->alone ? "" : "You are driving";
     if (!lecture->driver || lecture->blank)
         return "";
     buffer_truncate(&viewer->scratch, 0);
@@ -176,7 +189,8 @@ const char *viewer_text(viewer_t *viewer, slot_t slot, double now_s)
             return now_s > viewer->lost_s + UNREMARKED_GAP_S ? "Reconnecting…" : "";
         return viewer->shown && !viewer_card(viewer, now_s) ? driver_text(viewer) : "";
     case SLOT_CAPTION:
-        return viewer->shown && !viewer->shown->lecture.blank && !viewer_card(viewer, now_s)
+        return viewer->shown && !viewer->shown->lecture.blank && !picture_is_testing(viewer) &&
+                       !viewer_card(viewer, now_s)
                    ? viewer->shown->lecture.caption
                    : "";
     case SLOT_CARD:

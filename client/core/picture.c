@@ -11,12 +11,12 @@
 static void evaluate_exactly(const viewer_t *viewer, double now_s, double values[CHANNEL_MAX])
 {
     const stage_t *stage = viewer->shown;
-    double server_s = server_clock_now(&stage->clock, now_s);
+    double server_s = stage_time(stage, now_s);
     if (viewer->driving)
         predictor_evaluate(&viewer->predictor, stage->scene, &stage->timeline.latest, server_s,
                            values);
     else
-        timeline_evaluate(&stage->timeline, stage->scene, server_s, stage->lead_s, values);
+        timeline_evaluate(&stage->timeline, stage->scene, server_s, stage_lead(stage), values);
 }
 
 static void evaluate(const viewer_t *viewer, double now_s, double values[CHANNEL_MAX])
@@ -51,6 +51,7 @@ void picture_end_blend(viewer_t *viewer, const blend_t *blend)
 
 void picture_set_driving(viewer_t *viewer, bool driving, double now_s)
 {
+    driving &= !viewer->wall.columns; /* a tile keeps in step with the others */
     if (driving)
         viewer->busy_s = now_s;
     if (driving == viewer->driving)
@@ -107,9 +108,28 @@ static bool update_panes(viewer_t *viewer, double now_s)
     frame->wireframe = frame->normals = false;
 
     bool changed = teaching_is_on(viewer) && teaching_compose(viewer, &shared, now_s);
+    /* Panels and parallel rays both need a flat wall. */
+    if (viewer->wall.yaw > 0 && !frame->sketch && shared.orthographic == 0)
+        wall_turn(&viewer->wall, viewer->screen, &frame->panes[0]);
     for (size_t i = 0; i < frame->pane_count; i++)
         changed |= !camera_equals(&before[i].camera, &frame->panes[i].camera);
     return changed;
+}
+
+bool picture_is_testing(const viewer_t *viewer)
+{
+    return viewer->shown && viewer->shown->lecture.testing && viewer->connection.display &&
+           !viewer->extras_missing;
+}
+
+/* Only frames in a row count: a still picture is not drawn again, however fast the screen is. */
+static void count_frame(viewer_t *viewer, bool changed, double now_s)
+{
+    double *rate = &viewer->connection.frames_per_s;
+    double interval_s = now_s - viewer->changed_s;
+    if (changed && viewer->changed_s > 0 && interval_s > 0)
+        *rate = *rate > 0 ? 1 / (0.9 / *rate + 0.1 * interval_s) : 1 / interval_s;
+    viewer->changed_s = changed ? now_s : NAN;
 }
 
 const frame_t *viewer_frame(viewer_t *viewer, double now_s)
@@ -124,9 +144,16 @@ const frame_t *viewer_frame(viewer_t *viewer, double now_s)
     frame_t *frame = &viewer->frame;
     bool changed = update_pose(viewer, now_s);
     changed |= update_panes(viewer, now_s);
-    /* While the screens are blank, nothing that moves behind them needs drawing. */
-    bool blank = viewer->shown->lecture.blank;
-    frame->serial += changed && !(blank && frame->blank);
+    /* While the screens are covered, nothing that moves behind them needs drawing. */
+    bool testing = picture_is_testing(viewer);
+    bool blank = viewer->shown->lecture.blank || testing;
+    changed = (changed && !(blank && frame->blank)) || testing;
+    frame->serial += changed;
     frame->blank = blank;
+    if (testing)
+        tiling_show_pattern(viewer, now_s);
+    else if (blank)
+        frame->sketch = NULL;
+    count_frame(viewer, changed, now_s);
     return frame;
 }

@@ -21,7 +21,7 @@ static const geometry_t *geometry_of(const void *frame, uint32_t asset)
 static bool shows_scene(const viewer_t *viewer, double now_s)
 {
     const stage_t *stage = viewer->shown;
-    return stage && !stage->pose_stale && !stage->lecture.blank && !viewer_card(viewer, now_s);
+    return stage && !stage->pose_stale && !viewer->frame.blank && !viewer_card(viewer, now_s);
 }
 
 /* x and y are fractions of the picture's width. */
@@ -30,8 +30,8 @@ static bool pick_at(const viewer_t *viewer, double x, double y, hit_t *hit)
     const frame_t *frame = &viewer->frame;
     if (!viewer->in_step || viewer->coming || viewer->shown->pose_stale)
         return false;
-    x *= frame->screen.width;
-    y *= frame->screen.width;
+    x = frame->screen.window.x + x * frame->screen.window.width;
+    y = frame->screen.window.y + y * frame->screen.window.width;
     const pane_t *pane = &frame->panes[frame->pane_count - 1];
     pane = area_holds(pane->clip, x, y) ? pane : frame->panes;
     const camera_t *camera = &pane->camera;
@@ -115,7 +115,8 @@ double pointing_tick(viewer_t *viewer, double now_s)
 
 void viewer_set_laser(viewer_t *viewer, bool on)
 {
-    viewer->laser.in_hand = on && viewer->connection.presenter;
+    viewer->laser.in_hand =
+        on && viewer->connection.presenter && viewer->shown && !viewer->shown->lecture.tape.on;
     viewer->laser.aimed = false;
     if (!on && (viewer->laser.own.on || viewer->laser.spot.on) && viewer->connection.presenter)
         send_spot(viewer, &(spot_t){0});
@@ -198,5 +199,5 @@ const mark_t *viewer_marks(viewer_t *viewer, double now_s, size_t *count)
 
 const sketch_t *viewer_lettering(const viewer_t *viewer, double now_s)
 {
-    return shows_scene(viewer, now_s) ? viewer->frame.sketch : NULL;
+    return viewer->shown && !viewer_card(viewer, now_s) ? viewer->frame.sketch : NULL;
 }

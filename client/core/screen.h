@@ -14,6 +14,7 @@ typedef struct {
     float top, bottom;   /* how much of it the shell's own texts and buttons take */
     bool projected;      /* a hall may be looking */
     bool bare;           /* it shows no text, and so no panels */
+    area_t window;       /* the part that this screen shows; the viewer sets it */
 } screen_t;
 
 static inline bool area_holds(area_t area, double x, double y)

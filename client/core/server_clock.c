@@ -48,3 +48,8 @@ double server_clock_now(const server_clock_t *clock, double local_s)
     double wanted = (clock->low + clock->high) / 2 - clock->offset;
     return local_s + clock->offset + maths_clamp(wanted, -most, most);
 }
+
+double server_clock_error(const server_clock_t *clock)
+{
+    return fabs(clock->high - clock->low) / 2;
+}

@@ -28,6 +28,9 @@ void server_clock_sample(server_clock_t *clock, double sent_s, double server_s, 
 /* Whether more probes are wanted at once. */
 bool server_clock_is_settling(const server_clock_t *clock);
 
+/* How far the estimate can be wrong, whatever the delays each way. */
+double server_clock_error(const server_clock_t *clock);
+
 double server_clock_now(const server_clock_t *clock, double local_s);
 
 #endif

@@ -39,16 +39,21 @@ bool stage_matches(const stage_t *stage, const json_t *state, double epoch)
 
 void stage_receive(stage_t *stage, const json_t *message)
 {
-    timeline_receive(&stage->timeline, message);
-    if (!json_is_text(json_get(message, "type"), "state"))
+    if (!json_is_text(json_get(message, "type"), "state")) {
+        timeline_receive(&stage->timeline, message);
         return;
+    }
 
     double lead_s = json_number(json_get(message, "lead"));
     stage->lead_s = lead_s > 0 ? maths_min(lead_s, 1) : 0;
     lecture_t lecture;
     lecture_read(message, &lecture);
+    if (lecture.tape.cuts != stage->lecture.tape.cuts)
+        memset(stage->timeline.counts, 0, sizeof stage->timeline.counts);
+    timeline_receive(&stage->timeline, message);
     bool reselected = strcmp(lecture.selected, stage->lecture.selected) != 0;
     stage->pose_stale |= reselected || lecture.blank != stage->lecture.blank ||
+                         lecture.testing != stage->lecture.testing ||
                          views_show_anything(&lecture.views) ||
                          views_show_anything(&stage->lecture.views);
     stage->lecture = lecture;
@@ -66,6 +71,16 @@ void stage_receive(stage_t *stage, const json_t *message)
         stage->pose_stale = true;
     }
     parents_free(&parents);
+}
+
+double stage_time(const stage_t *stage, double now_s)
+{
+    return tape_time(&stage->lecture.tape, server_clock_now(&stage->clock, now_s));
+}
+
+double stage_lead(const stage_t *stage)
+{
+    return (stage->lead_s + stage->extra_lead_s) * maths_max(tape_rate(&stage->lecture.tape), 0);
 }
 
 static void load(stage_t *stage, const buffer_t *bytes)

@@ -21,8 +21,8 @@ typedef struct {
     char name[SCENE_MAX_NAME];
     char asset[PROTOCOL_ASSET_NAME];
     double epoch;
-    server_clock_t clock; /* the last estimate of that epoch's clock */
-    double lead_s;
+    server_clock_t clock;        /* the last estimate of that epoch's clock */
+    double lead_s, extra_lead_s; /* the server's, and this screen's own on top */
     timeline_t timeline;
     parents_t parents;
     lecture_t lecture;
@@ -48,6 +48,11 @@ bool stage_matches(const stage_t *stage, const json_t *state, double epoch);
 
 /* Takes a `state`, `change` or `move` message. */
 void stage_receive(stage_t *stage, const json_t *message);
+
+/* The time at which its courses are evaluated, and how far behind that input is. In a replay, both
+ * are in the recording's time. */
+double stage_time(const stage_t *stage, double now_s);
+double stage_lead(const stage_t *stage);
 
 /* Asks for whatever it still lacks. Returns whether it can be drawn. */
 bool stage_prepare(stage_t *stage, library_t *library);

@@ -25,7 +25,7 @@ bool teaching_is_on(const viewer_t *viewer)
 static overrides_t overrides_of(const viewer_t *viewer, double now_s)
 {
     const stage_t *stage = viewer->shown;
-    double at_s = server_clock_now(&stage->clock, now_s) - stage->lead_s;
+    double at_s = stage_time(stage, now_s) - stage_lead(stage);
     return overrides_at(&stage->lecture, stage->scene, viewer->calm ? INFINITY : at_s);
 }
 
@@ -45,13 +45,13 @@ bool teaching_compose(viewer_t *viewer, const camera_t *shared, double now_s)
         .lecture = &stage->lecture,
         .selected = stage->pose.highlight,
         .state = &stage->timeline.latest,
-        .server_s = server_clock_now(&stage->clock, now_s),
+        .server_s = stage_time(stage, now_s),
         .values = viewer->frame.values,
         .overrides = overrides_of(viewer, now_s),
         .recent_overrides = overrides_of(viewer, now_s - MOMENT_RECENT_S),
     };
     moment.camera = overrides_camera(&moment.overrides, stage->scene, *shared);
     timeline_evaluate(&stage->timeline, stage->scene, moment.server_s,
-                      stage->lead_s + MOMENT_RECENT_S, moment.recent_values);
+                      stage_lead(stage) + MOMENT_RECENT_S, moment.recent_values);
     return tutor_compose(&stage->tutor, &moment, &viewer->roaming, now_s, &viewer->frame);
 }

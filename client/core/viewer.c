@@ -7,6 +7,10 @@
 #include "common/base/maths.h"
 #include "common/base/memory.h"
 
+/* Tiles must never guess, since each would guess differently. A drag's sample may wait 17 ms at the
+ * server and is glided to over 25, so with this on top of a display's lead it has 18 ms to come. */
+#define TILE_LEAD_S 0.03
+
 viewer_t *viewer_create(const host_t *host, const viewer_options_t *options)
 {
     viewer_t *viewer = memory_alloc(1, sizeof *viewer);
@@ -21,13 +25,17 @@ viewer_t *viewer_create(const host_t *host, const viewer_options_t *options)
     viewer->calm = options->calm;
     viewer->touch = options->touch;
     viewer->extras_missing = options->extras_missing;
-    viewer->screen = (screen_t){1, 1};
+    viewer->alone = options->alone;
+    if (options->wall.columns)
+        tiling_set_up(viewer, &options->wall);
+    viewer_set_screen(viewer, (screen_t){1, 1});
     return viewer;
 }
 
 void viewer_destroy(viewer_t *viewer)
 {
     buffer_free(&viewer->marks);
+    sketch_free(&viewer->test_pattern);
     library_free(&viewer->library);
     stage_destroy(viewer->shown);
     stage_destroy(viewer->coming);
@@ -57,11 +65,21 @@ const char *viewer_key(const viewer_t *viewer)
     return viewer->connection.presenter ? viewer->connection.key : "";
 }
 
-void viewer_set_screen(viewer_t *viewer, screen_t screen)
+screen_t viewer_set_screen(viewer_t *viewer, screen_t screen)
 {
-    viewer->screen = screen;
+    screen.window = (area_t){0, 0, screen.width, screen.height};
+    if (viewer->wall.columns)
+        screen = wall_picture(&viewer->wall, screen,
+                              viewer->shown ? viewer->shown->lecture.caption : "");
     if (screen.projected)
         roaming_stop(&viewer->roaming, true, 0);
+    return viewer->screen = screen;
+}
+
+double viewer_playhead(const viewer_t *viewer, double now_s)
+{
+    const stage_t *stage = viewer->shown;
+    return stage ? tape_position(&stage->lecture.tape, server_clock_now(&stage->clock, now_s)) : 0;
 }
 
 bool viewer_has_failed(const viewer_t *viewer)
@@ -99,6 +117,7 @@ static void heed(viewer_t *viewer, uint32_t old_recalls, bool was_driving, doubl
     if (lecture->locked || lecture->recalls != old_recalls || driving)
         viewer_follow(viewer, now_s);
     viewer->hand_up &= !driving;
+    viewer->connection.watched = lecture->testing && viewer->connection.display;
     if (was_driving && !driving) {
         /* The finger that is still down must not wander off on a private look around. */
         predictor_reset(&viewer->predictor);
@@ -113,7 +132,7 @@ static void show_if_ready(viewer_t *viewer, double now_s)
         !viewer->connection.clock.known || viewer->connection.phase != LINK_UP ||
         (!viewer->shown && viewer_needs_extras(viewer)))
         return;
-    if (!viewer->shown && viewer->connection.presenter)
+    if (!viewer->shown && viewer->connection.presenter && !viewer->coming->lecture.tape.on)
         toast_show(&viewer->hint,
                    viewer->touch
                        ? "You are presenting. Drag to turn, pinch to zoom, tap to highlight."
@@ -151,7 +170,7 @@ static void fall_out_of_step(viewer_t *viewer, double now_s)
     blend_t blend;
     picture_begin_blend(viewer, now_s, &blend);
     predictor_reset(&viewer->predictor);
-    timeline_let_go(&stage->timeline, stage->scene, server_clock_now(&stage->clock, now_s));
+    timeline_let_go(&stage->timeline, stage->scene, stage_time(stage, now_s));
     picture_end_blend(viewer, &blend);
 }
 
@@ -165,6 +184,10 @@ double viewer_tick(viewer_t *viewer, double now_s)
     double wait_s =
         predictor_flush(&viewer->predictor, &viewer->connection, viewer_server_time(viewer, now_s));
     show_if_ready(viewer, now_s);
+    /* At an exhibit, whoever was looking around has walked away. */
+    if (viewer->shown && viewer->shown->lecture.idle_s &&
+        now_s > viewer->roamed_s + viewer->shown->lecture.idle_s)
+        viewer_follow(viewer, now_s);
     due_s = maths_min(due_s, pointing_tick(viewer, now_s));
     return maths_min(maths_min(due_s, now_s + wait_s), library_tick(&viewer->library, now_s));
 }
@@ -229,6 +252,7 @@ static void choose_stage(viewer_t *viewer, const json_t *state, double now_s)
     }
     viewer->coming = stage_create(state, epoch, viewer->appetite);
     viewer->coming->timeline.calm = viewer->calm;
+    viewer->coming->extra_lead_s = viewer->wall.columns ? TILE_LEAD_S : 0;
     viewer->loading_s = now_s;
     /* A press on its way will land in the new scene, and no release is sent while that loads. */
     if (predictor_is_busy(&viewer->predictor))
@@ -269,7 +293,7 @@ static void receive_courses(viewer_t *viewer, const json_t *message, double now_
 static void receive_pairing(viewer_t *viewer, const json_t *message, double now_s)
 {
     double seconds = json_number(json_get(message, "seconds"));
-    if (now_s < viewer->pairing_until_s && json_type(json_get(message, "used")) == JSON_TRUE)
+    if (now_s < viewer->pairing_until_s && json_flag(message, "used"))
         toast_show(&viewer->hint, "Your phone is paired.", now_s);
     card_read(message, &viewer->pairing);
     viewer->pairing_until_s = seconds > 0 ? now_s + seconds : 0;
@@ -303,7 +327,7 @@ void viewer_receive(viewer_t *viewer, const json_t *message, double now_s)
     } else if (json_is_text(type, "pairing")) {
         receive_pairing(viewer, message, now_s);
     } else if (json_is_text(type, "notice")) {
-        bool passing = json_type(json_get(message, "warning")) == JSON_TRUE;
+        bool passing = json_flag(message, "warning");
         buffer_truncate(&viewer->notice, 0);
         buffer_append_text(&viewer->notice, text && !passing ? text : "");
         toast_show(&viewer->error, text && passing ? text : "", now_s);

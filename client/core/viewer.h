@@ -8,6 +8,7 @@
 #include "client/core/frame.h"
 #include "client/core/gesture.h"
 #include "client/core/host.h"
+#include "client/core/wall.h"
 #include "common/state/lecture.h"
 
 typedef struct viewer viewer_t;
@@ -21,6 +22,8 @@ typedef struct {
     bool calm;                 /* its owner has asked for less motion */
     bool touch;          /* it is worked with fingers, so its words leave out keys and the wheel */
     bool extras_missing; /* see viewer_needs_extras() */
+    wall_t wall;         /* for a tile, which is a display, and needs the extras from the start */
+    bool alone;          /* its server is a solo_t, and nobody else is there */
 } viewer_options_t;
 
 typedef enum { VIEWER_CONNECTING, VIEWER_LIVE, VIEWER_RECONNECTING } viewer_status_t;
@@ -45,7 +48,8 @@ void viewer_sleep(viewer_t *viewer, double now_s);
 /* The device may have slept. After viewer_sleep(), input is dropped until the state has come. */
 void viewer_wake(viewer_t *viewer, double now_s);
 
-void viewer_set_screen(viewer_t *viewer, screen_t screen);
+/* Returns the whole picture: the screen itself, unless it is a tile. */
+screen_t viewer_set_screen(viewer_t *viewer, screen_t screen);
 
 /* A shell that loads the rarely used code apart says when it has come. A first picture that needs
  * it waits. */
@@ -98,6 +102,9 @@ bool viewer_is_presenter(const viewer_t *viewer);
 
 /* The server's scene cannot be read, and waiting will not help. */
 bool viewer_has_failed(const viewer_t *viewer);
+
+/* Where a replay's playhead is. */
+double viewer_playhead(const viewer_t *viewer, double now_s);
 
 /* NaN until the first probe is answered. */
 double viewer_server_time(const viewer_t *viewer, double now_s);

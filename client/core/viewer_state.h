@@ -1,5 +1,6 @@
 /* What the viewer core's files share: viewer.c (the network's events), controls.c (a person's),
- * picture.c (frames), teaching.c (its views), pointing.c (picking and marks) and overlay.c (text).
+ * picture.c (frames), teaching.c (its views), tiling.c (walls), pointing.c (picking and marks) and
+ * overlay.c (text).
  */
 #ifndef CLIENT_CORE_VIEWER_STATE_H
 #define CLIENT_CORE_VIEWER_STATE_H
@@ -39,12 +40,17 @@ struct viewer {
     bool dozing; /* from being hidden until the state has come afresh */
     bool calm, touch;
     bool extras_missing;
+    bool alone;
     screen_t screen;
+    wall_t wall;
+    sketch_t test_pattern;
+    double changed_s; /* when the last frame was, if it differed from the one before; else NaN */
 
     pointer_t tap; /* where a finger came down, that may yet be a tap */
     double tap_until_s;
     laser_t laser;
     roaming_t roaming;
+    double roamed_s;
     bool hand_up;
     char name[LECTURE_MAX_NAME];
     card_t pairing;
@@ -78,6 +84,7 @@ void picture_begin_blend(const viewer_t *viewer, double now_s, blend_t *blend);
 void picture_end_blend(viewer_t *viewer, const blend_t *blend);
 
 void picture_set_driving(viewer_t *viewer, bool driving, double now_s);
+bool picture_is_testing(const viewer_t *viewer);
 
 /* Whether any teaching view shows. Only then may the other two be called: they are extras. */
 bool teaching_is_on(const viewer_t *viewer);
@@ -85,6 +92,10 @@ void teaching_pose(viewer_t *viewer, double now_s);
 
 /* Returns whether the sketch has changed. `shared` is the camera as the channels have it. */
 bool teaching_compose(viewer_t *viewer, const camera_t *shared, double now_s);
+
+/* Extras too. The second gives the frame a test pattern in place of its sketch. */
+void tiling_set_up(viewer_t *viewer, const wall_t *wall);
+void tiling_show_pattern(viewer_t *viewer, double now_s);
 
 void controls_send_hand(viewer_t *viewer);
 

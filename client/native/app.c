@@ -41,19 +41,19 @@ static bool draw(app_t *app, double now_s)
     window_t *window = &app->window;
     viewer_t *viewer = app->client.viewer;
     bool stale = window_fit(window) || app->damaged;
-    hud_screen_t screen = {window->width, window->height, window_is_fullscreen(window)};
-    screen_t picture = {(float)window->width, (float)window->height, .projected = screen.projected,
-                        .bare = !app->options->overlay};
-    viewer_set_screen(viewer, picture);
-    screen.pointing = !screen.projected || now_s < app->mouse_moved_s + CURSOR_LINGER_S;
+    bool tile = app->options->wall.columns > 0;
+    screen_t own = {(float)window->width, (float)window->height,
+                    .projected = window_is_fullscreen(window), .bare = !app->options->overlay};
+    hud_screen_t screen = {viewer_set_screen(viewer, own)};
+    screen.pointing = !tile && (!own.projected || now_s < app->mouse_moved_s + CURSOR_LINGER_S);
     screen.prompt = app->client.drop.prompt.message;
     SDL_ShowCursor(screen.pointing);
     if (app->options->overlay)
         stale |= hud_update(&app->hud, viewer, screen, now_s);
 
-    picture.top = (float)app->hud.top;
-    picture.bottom = (float)app->hud.bottom;
-    viewer_set_screen(viewer, picture);
+    own.top = (float)app->hud.top;
+    own.bottom = (float)app->hud.bottom;
+    viewer_set_screen(viewer, own);
     const frame_t *frame = viewer_frame(viewer, now_s);
     uint32_t serial = frame ? frame->serial : 0;
     stale |= serial != app->drawn_serial;
@@ -82,7 +82,10 @@ static void wait_for_events(app_t *app, double until_s)
 
 static bool check_link(const app_t *app, failure_t *err)
 {
-    if (app->client.wrong_link && viewer_status(app->client.viewer) == VIEWER_CONNECTING)
+    /* Nobody is there to start a tile again, and its scene may be the next one served. */
+    bool patient = app->options->wall.columns && !app->options->screenshot;
+    if (!patient && app->client.wrong_link &&
+        viewer_status(app->client.viewer) == VIEWER_CONNECTING)
         return fail(err, "the server at %s has no scene at this link; check its room code",
                     app->options->link.authority);
     return true;
@@ -142,7 +145,8 @@ static bool start(app_t *app, failure_t *err)
 {
     /* The connection comes first, and is made while the graphics driver loads. */
     SDL_Init(SDL_INIT_EVENTS);
-    if (!client_init(&app->client, &app->options->link, true, wake_main_thread, NULL, err))
+    viewer_options_t options = {.display = true, .lesson_keys = true, .wall = app->options->wall};
+    if (!client_init(&app->client, &app->options->link, options, wake_main_thread, NULL, err))
         return false;
     if (app->options->screenshot)
         viewer_want_detail(app->client.viewer);

@@ -12,6 +12,7 @@ typedef struct {
     window_options_t window;
     const char *screenshot; /* or NULL */
     bool overlay;
+    wall_t wall;
 } app_options_t;
 
 typedef struct {

@@ -49,15 +49,16 @@ static void host_forget(void *context, const char *asset)
     buffer_truncate(&client->pictures, last * sizeof *picture);
 }
 
-bool client_init(client_t *client, const link_t *link, bool display, void (*notify)(void *context),
-                 void *context, failure_t *err)
+bool client_init(client_t *client, const link_t *link, viewer_options_t options,
+                 void (*notify)(void *context), void *context, failure_t *err)
 {
     *client = (client_t){.network = network_create(link, notify, context, err)};
     client->transfers = client->network ? network_create(link, notify, context, err) : NULL;
     if (!client->transfers)
         return false;
     host_t host = {client, host_connect, host_disconnect, host_send, host_fetch, host_forget};
-    viewer_options_t options = {link->key[0] ? link->key : NULL, display, arc4random(), true};
+    options.key = link->key[0] ? link->key : NULL;
+    options.seed = arc4random();
     client->viewer = viewer_create(&host, &options);
     return true;
 }

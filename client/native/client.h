@@ -16,10 +16,10 @@ typedef struct {
     bool wrong_link;   /* there is a server, and it has no such room */
 } client_t;
 
-/* The client must stay where it is until it is freed. `notify` is called on another thread when
- * client_step() has work. */
-bool client_init(client_t *client, const link_t *link, bool display, void (*notify)(void *context),
-                 void *context, failure_t *err);
+/* The client must stay where it is until it is freed. It fills in the key and the seed. `notify` is
+ * called on another thread when client_step() has work. */
+bool client_init(client_t *client, const link_t *link, viewer_options_t options,
+                 void (*notify)(void *context), void *context, failure_t *err);
 void client_free(client_t *client);
 
 /* Passes the network's news to the core, and returns when to call again, on the monotonic clock. */

@@ -44,15 +44,30 @@ void hud_free(hud_t *hud)
     glDeleteVertexArrays(1, &hud->array);
 }
 
+static area_t whole_picture(const hud_t *hud)
+{
+    return (area_t){0, 0, hud->picture.width, hud->picture.height};
+}
+
+static int pixels_of(area_t area, double share)
+{
+    return (int)(share * area_shorter_side(area)) + 1;
+}
+
 static int pixels(const hud_t *hud, double share)
 {
-    return (int)(share * (hud->width < hud->height ? hud->width : hud->height)) + 1;
+    return pixels_of(hud->picture.window, share);
+}
+
+static panel_style_t style_in(area_t area, tone_t tone, double text_share)
+{
+    return (panel_style_t){tone, pixels_of(area, text_share), (int)area.width * 9 / 10,
+                           (int)area.height * 8 / 10};
 }
 
 static panel_style_t style_of(const hud_t *hud, tone_t tone, double text_share)
 {
-    return (panel_style_t){tone, pixels(hud, text_share), hud->width * 9 / 10,
-                           hud->height * 8 / 10};
+    return style_in(hud->picture.window, tone, text_share);
 }
 
 static bool update_buttons(hud_t *hud, const scene_t *scene, bool roaming)
@@ -110,14 +125,14 @@ static bool update_marks(hud_t *hud, viewer_t *viewer, double now_s)
     for (size_t i = 0; i < count; i++) {
         panel_t *panel = &hud->marks[i];
         const char *text = marks[i].text;
-        changed |=
-            panel_set(panel, text ? text : "•",
-                      style_of(hud, text ? TONE_LABEL : TONE_LASER, text ? HALL_TEXT : LASER_SIZE));
-        int x = (int)(marks[i].x * (float)hud->width) - panel->width / 2;
-        int y = (int)(marks[i].y * (float)hud->height) -
+        changed |= panel_set(panel, text ? text : "•",
+                             style_in(whole_picture(hud), text ? TONE_LABEL : TONE_LASER,
+                                      text ? HALL_TEXT : LASER_SIZE));
+        int x = (int)(marks[i].x * hud->picture.width) - panel->width / 2;
+        int y = (int)(marks[i].y * hud->picture.height) -
                 (text ? 3 * panel->height / 2 : panel->height / 2);
         if (text) { /* it stays whole while its node is in the picture */
-            x = (int)maths_clamp(x, 0, hud->width - panel->width);
+            x = (int)maths_clamp(x, 0, (int)hud->picture.width - panel->width);
             y = y > 0 ? y : 0;
         }
         changed |= x != panel->x || y != panel->y;
@@ -166,6 +181,18 @@ static bool update_card(hud_t *hud, viewer_t *viewer, double now_s)
     return changed;
 }
 
+static bool update_caption(hud_t *hud, viewer_t *viewer, double now_s)
+{
+    area_t picture = whole_picture(hud);
+    panel_t *panel = &hud->slots[SLOT_CAPTION];
+    bool helping = viewer_text(viewer, SLOT_HELP, now_s)[0];
+    bool changed = panel_set(panel, helping ? "" : viewer_text(viewer, SLOT_CAPTION, now_s),
+                             style_in(picture, TONE_PLAIN, HALL_TEXT));
+    panel->x = ((int)picture.width - panel->width) / 2;
+    panel->y = 2 * pixels_of(picture, GAP);
+    return changed;
+}
+
 static bool update_texts(hud_t *hud, viewer_t *viewer, hud_screen_t screen, int buttons_top,
                          double now_s)
 {
@@ -176,25 +203,26 @@ static bool update_texts(hud_t *hud, viewer_t *viewer, hud_screen_t screen, int 
         bool for_hall;
         enum { AT_TOP, AT_FOOT, AT_CENTRE } place;
     } texts[] = {
-        {SLOT_CAPTION, TONE_PLAIN, true, AT_TOP},   {SLOT_TOP, TONE_ALERT, true, AT_TOP},
-        {SLOT_NOTICE, TONE_ALERT, false, AT_TOP},   {SLOT_HINT, TONE_PLAIN, false, AT_FOOT},
-        {SLOT_CENTRE, TONE_PLAIN, true, AT_CENTRE}, {SLOT_HELP, TONE_PLAIN, false, AT_CENTRE},
+        {SLOT_TOP, TONE_ALERT, true, AT_TOP},      {SLOT_NOTICE, TONE_ALERT, false, AT_TOP},
+        {SLOT_HINT, TONE_PLAIN, false, AT_FOOT},   {SLOT_CENTRE, TONE_PLAIN, true, AT_CENTRE},
+        {SLOT_HELP, TONE_PLAIN, false, AT_CENTRE},
     };
-    bool helping = viewer_text(viewer, SLOT_HELP, now_s)[0];
     int gap = pixels(hud, GAP);
-    int top = 2 * gap;
+    bool changed = update_caption(hud, viewer, now_s);
+    const panel_t *caption = &hud->slots[SLOT_CAPTION];
+    int below_caption = caption->y + caption->height - (int)hud->picture.window.y;
+    int top = caption->texture && below_caption > 0 ? below_caption + gap : 2 * gap;
     int bottom = buttons_top - gap;
-    bool changed = false;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         slot_t slot = texts[i].slot;
         bool prompting = slot == SLOT_CENTRE && screen.prompt[0];
-        bool for_hall = (texts[i].for_hall && !prompting) || screen.projected;
+        bool for_hall = (texts[i].for_hall && !prompting) || screen.picture.projected;
         panel_style_t style = style_of(hud, texts[i].tone, for_hall ? HALL_TEXT : DESK_TEXT);
         const char *text = prompting ? screen.prompt : viewer_text(viewer, slot, now_s);
         if (slot == SLOT_HELP)
             style.max_height = bottom - top;
         panel_t *panel = &hud->slots[slot];
-        changed |= panel_set(panel, slot == SLOT_CAPTION && helping ? "" : text, style);
+        changed |= panel_set(panel, text, style);
 
         int room = panel->texture ? panel->height + gap : 0;
         panel->x = (hud->width - panel->width) / 2;
@@ -215,8 +243,9 @@ static bool update_texts(hud_t *hud, viewer_t *viewer, hud_screen_t screen, int 
 
 bool hud_update(hud_t *hud, viewer_t *viewer, hud_screen_t screen, double now_s)
 {
-    hud->width = screen.width;
-    hud->height = screen.height;
+    hud->picture = screen.picture;
+    hud->width = (int)screen.picture.window.width;
+    hud->height = (int)screen.picture.window.height;
     bool in_reach = (screen.pointing || hud->pressed[0]) && !viewer_card(viewer, now_s);
     bool changed = update_buttons(hud, in_reach ? viewer_controlled_scene(viewer) : NULL,
                                   viewer_is_roaming(viewer));
@@ -230,14 +259,15 @@ bool hud_follow_frame(hud_t *hud, viewer_t *viewer, double now_s)
     return update_lettering(hud, viewer_lettering(viewer, now_s)) || changed;
 }
 
-static void draw_panel(const hud_t *hud, const panel_t *panel)
+/* `from` is where the window lies in whatever the panel is placed in. */
+static void draw_panel(const hud_t *hud, const panel_t *panel, area_t from)
 {
     if (!panel->texture)
         return;
     float width = (float)hud->width;
     float height = (float)hud->height;
-    glUniform4f(glGetUniformLocation(hud->program, "rectangle"), (float)panel->x / width,
-                (float)panel->y / height, (float)panel->width / width,
+    glUniform4f(glGetUniformLocation(hud->program, "rectangle"), ((float)panel->x - from.x) / width,
+                ((float)panel->y - from.y) / height, (float)panel->width / width,
                 (float)panel->height / height);
     glBindTexture(GL_TEXTURE_2D, panel->texture);
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
@@ -252,15 +282,15 @@ void hud_draw(const hud_t *hud)
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA); /* cairo's pixels are premultiplied */
     for (size_t i = 0; i < BUFFER_COUNT(&hud->lettering, panel_t); i++)
-        draw_panel(hud, &BUFFER_ITEMS(&hud->lettering, panel_t)[i]);
+        draw_panel(hud, &BUFFER_ITEMS(&hud->lettering, panel_t)[i], hud->picture.window);
     for (size_t i = 0; i < hud->mark_count; i++)
-        draw_panel(hud, &hud->marks[i]);
-    draw_panel(hud, &hud->backdrop);
-    draw_panel(hud, &hud->code);
+        draw_panel(hud, &hud->marks[i], hud->picture.window);
+    draw_panel(hud, &hud->backdrop, (area_t){0});
+    draw_panel(hud, &hud->code, (area_t){0});
     for (size_t i = 0; i < hud->button_count; i++)
-        draw_panel(hud, &hud->buttons[i]);
+        draw_panel(hud, &hud->buttons[i], (area_t){0});
     for (int i = 0; i < SLOT_COUNT; i++)
-        draw_panel(hud, &hud->slots[i]);
+        draw_panel(hud, &hud->slots[i], i == SLOT_CAPTION ? hud->picture.window : (area_t){0});
 }
 
 const char *hud_button_at(const hud_t *hud, int x, int y)

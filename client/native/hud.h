@@ -16,13 +16,13 @@ typedef struct {
     buffer_t lettering;           /* panel_t */
     panel_t backdrop, code;       /* of a card */
     char pressed[SCENE_MAX_NAME]; /* the button under the mouse, while that is down */
-    int width, height;
-    int top, bottom; /* how much of the window its texts and buttons take */
+    screen_t picture;             /* what marks, lettering and the caption are placed in */
+    int width, height;            /* of the window, for the rest */
+    int top, bottom;              /* how much of the window its texts and buttons take */
 } hud_t;
 
 typedef struct {
-    int width, height;  /* pixels */
-    bool projected;     /* a hall may be looking */
+    screen_t picture;
     bool pointing;      /* the cursor shows; buttons come and go with it */
     const char *prompt; /* about a dropped file; it takes the centre */
 } hud_screen_t;

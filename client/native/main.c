@@ -1,5 +1,6 @@
 /* The command line of `scenecast-view`. */
 #include <getopt.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -19,6 +20,11 @@ static const char help[] =
     "\n"
     "  --fullscreen        fill the display; F11 switches\n"
     "  --size WxH          the window's size (1280x720)\n"
+    "  --monitor N         open on this monitor, counted from 0\n"
+    "  --tile COLSxROWS:COL,ROW\n"
+    "                      be one screen of a wall, counted from 0 at the top left\n"
+    "  --bezel PERCENT     the gap between a wall's pictures, against one's width\n"
+    "  --yaw DEGREES       make the wall a panorama, with this angle between columns\n"
     "  --screenshot F.png  save the first complete frame and exit; needs no display\n"
     "  --no-overlay        draw the scene alone, with no text or buttons\n"
     "  --help, --version\n"
@@ -36,6 +42,16 @@ static bool read_size(const char *text, window_options_t *window, failure_t *err
                     MAX_SIDE, text);
     window->width = (int)width;
     window->height = (int)height;
+    return true;
+}
+
+static bool read_monitor(const char *text, window_options_t *window, failure_t *err)
+{
+    char *end;
+    long number = strtol(text, &end, 10);
+    if (end == text || *end || number < 0 || number > SHRT_MAX)
+        return fail(err, "--monitor: expected a number from 0, got \"%s\"", text);
+    window->monitor = (int)number;
     return true;
 }
 
@@ -58,10 +74,15 @@ static bool read_options(int count, char **arguments, app_options_t *options, co
         {"size", required_argument, NULL, 's'},
         {"screenshot", required_argument, NULL, 'S'},
         {"no-overlay", no_argument, NULL, 'n'},
+        {"monitor", required_argument, NULL, 'm'},
+        {"tile", required_argument, NULL, 't'},
+        {"bezel", required_argument, NULL, 'b'},
+        {"yaw", required_argument, NULL, 'y'},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'V'},
         {0},
     };
+    const char *values[CHAR_MAX] = {0}; /* by letter */
     /* With no short options, an error is always about a whole argument, and never the link. */
     for (int letter; (letter = getopt_long_only(count, arguments, ":", flags, NULL)) != -1;) {
         if (letter == 'h' || letter == 'V') {
@@ -71,13 +92,17 @@ static bool read_options(int count, char **arguments, app_options_t *options, co
         if (letter == '?' || letter == ':')
             return fail(err, letter == '?' ? "unknown option %s" : "%s needs a value",
                         arguments[optind - 1]);
-        if (letter == 's' && !read_size(optarg, &options->window, err))
-            return false;
-        if (letter == 'S')
-            options->screenshot = optarg;
+        values[letter] = optarg;
         options->window.fullscreen |= letter == 'f';
         options->overlay &= letter != 'n';
     }
+    const char *problem = wall_parse(values['t'], values['b'], values['y'], &options->wall);
+    if (problem)
+        return fail(err, "--%s", problem);
+    if ((values['s'] && !read_size(values['s'], &options->window, err)) ||
+        (values['m'] && !read_monitor(values['m'], &options->window, err)))
+        return false;
+    options->screenshot = values['S'];
     options->window.unseen = options->screenshot != NULL;
     if (count - optind != 1)
         return fail(err, "expected one LINK, got %d", count - optind);

@@ -60,11 +60,16 @@ bool window_open(window_t *window, const window_options_t *options, failure_t *e
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, SDL_GL_CONTEXT_PROFILE_CORE);
     SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
 
+    if (!options->unseen && options->monitor >= SDL_GetNumVideoDisplays())
+        return fail(err, "--monitor: there are %d, counted from 0", SDL_GetNumVideoDisplays());
+    int place =
+        (int)(options->monitor > 0 ? SDL_WINDOWPOS_CENTERED_DISPLAY((unsigned)options->monitor)
+                                   : SDL_WINDOWPOS_UNDEFINED);
     Uint32 flags = SDL_WINDOW_OPENGL | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI;
     if (options->unseen || options->fullscreen)
         flags |= options->unseen ? SDL_WINDOW_HIDDEN : SDL_WINDOW_FULLSCREEN_DESKTOP;
-    window->handle = SDL_CreateWindow("Scenecast", SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED,
-                                      options->width, options->height, flags);
+    window->handle =
+        SDL_CreateWindow("Scenecast", place, place, options->width, options->height, flags);
     window->context = window->handle ? SDL_GL_CreateContext(window->handle) : NULL;
     if (!window->context || !gladLoadGL(find_gl_function))
         return fail(err, "cannot start OpenGL 3.3: %s", SDL_GetError());

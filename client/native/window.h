@@ -9,6 +9,7 @@
 
 typedef struct {
     int width, height;
+    int monitor; /* from 0 */
     bool fullscreen;
     bool unseen; /* only for a screenshot: it needs no display, and has exactly this size */
 } window_options_t;

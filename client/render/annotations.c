@@ -111,7 +111,10 @@ static void inspect(annotations_t *annotations, props_t *props, const pose_t *po
 static void draw_sketch(passes_t *passes, const frame_t *frame, size_t first, size_t end,
                         float opacity)
 {
-    const float settings[8] = {2 / frame->screen.width, -2 / frame->screen.height, -1, 1, opacity};
+    area_t window = frame->screen.window;
+    const float settings[8] = {2 / window.width, -2 / window.height,
+                               -1 - 2 * window.x / window.width, 1 + 2 * window.y / window.height,
+                               opacity};
     if (passes_use_plain(passes, PASS_SKETCH, settings))
         glDrawArrays(GL_TRIANGLES, (GLint)first, (GLsizei)(end - first));
 }

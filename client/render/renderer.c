@@ -45,6 +45,8 @@ renderer_t *renderer_create(image_source_t images, char log[GL_LOG_BYTES])
     glGenBuffers(1, &renderer->uniform_buffer);
     glGenBuffers(1, &renderer->placement_buffer);
     glBindBufferBase(GL_UNIFORM_BUFFER, 0, renderer->uniform_buffer);
+    /* WebGL draws nothing with a block that is empty, even a sketch with no scene behind it. */
+    glBufferData(GL_UNIFORM_BUFFER, sizeof(uniforms_t), NULL, GL_STREAM_DRAW);
     shadow_init(&renderer->shadow);
     return renderer;
 }
@@ -95,14 +97,14 @@ static float line_width(float width, float height)
     return glm_max(glm_min(width, height) / 256, 1.5F);
 }
 
-/* Moves a projection from the area that it was made for to its place in the picture. */
-static void fit_projection(area_t fit, screen_t screen, mat4 projection)
+/* Moves a projection from the area of the picture that it was made for to the window. */
+static void fit_projection(area_t fit, area_t window, mat4 projection)
 {
     mat4 place = GLM_MAT4_IDENTITY_INIT;
-    place[0][0] = fit.width / screen.width;
-    place[1][1] = fit.height / screen.height;
-    place[3][0] = (2 * fit.x + fit.width) / screen.width - 1;
-    place[3][1] = 1 - (2 * fit.y + fit.height) / screen.height;
+    place[0][0] = fit.width / window.width;
+    place[1][1] = fit.height / window.height;
+    place[3][0] = (2 * (fit.x - window.x) + fit.width) / window.width - 1;
+    place[3][1] = 1 - (2 * (fit.y - window.y) + fit.height) / window.height;
     glm_mat4_mul(place, projection, projection);
 }
 
@@ -120,13 +122,14 @@ static void fill_uniforms(const frame_t *frame, const pane_t *pane, float width,
     *uniforms = (uniforms_t){
         .ambient = scene->header->ambient,
         .viewport = {width, height},
-        .line_width = line_width(width, height),
+        .line_width = line_width(frame->screen.width, frame->screen.height) * width /
+                      frame->screen.window.width,
         .scene_radius = scene->header->radius,
     };
     mat4 view;
     mat4 projection;
     camera_matrices(&camera, (float)area_aspect(pane->fit), view, projection);
-    fit_projection(pane->fit, frame->screen, projection);
+    fit_projection(pane->fit, frame->screen.window, projection);
     glm_mat4_mul(projection, view, uniforms->camera);
     uniforms->shadow_texel = shadow_fit(scene, &camera, uniforms->light);
 
@@ -216,10 +219,12 @@ static void prepare(renderer_t *renderer, const frame_t *frame, const pane_t *pa
     make_way_for_lines(&renderer->props, uniforms.line_width);
 }
 
-static void clip_to(area_t clip, screen_t screen, int width, int height)
+static void clip_to(area_t clip, area_t window, int width, int height)
 {
-    float x = (float)width / screen.width;
-    float y = (float)height / screen.height;
+    float x = (float)width / window.width;
+    float y = (float)height / window.height;
+    clip.x -= window.x;
+    clip.y -= window.y;
     glEnable(GL_SCISSOR_TEST);
     glScissor((GLint)(x * clip.x), height - (GLint)(y * (clip.y + clip.height)),
               (GLsizei)(x * clip.width + 0.5F), (GLsizei)(y * clip.height + 0.5F));
@@ -249,10 +254,10 @@ void renderer_draw(renderer_t *renderer, const frame_t *frame, GLuint framebuffe
         if (pane == 0)
             glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
         if (pane_count > 1)
-            clip_to(frame->panes[pane].clip, frame->screen, width, height);
+            clip_to(frame->panes[pane].clip, frame->screen.window, width, height);
         for (size_t i = 0; pane_count > 0 && i < BUFFER_COUNT(&renderer->list.runs, run_t); i++)
             draw_run(renderer, &BUFFER_ITEMS(&renderer->list.runs, run_t)[i]);
-        if (pane_count > 0 && frame->sketch)
+        if (frame && frame->sketch)
             annotations_draw(&renderer->annotations, &renderer->passes, &renderer->props, frame,
                              pane);
     }

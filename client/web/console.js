@@ -24,6 +24,9 @@ import {
 const commandButton = (core, text, message, label) =>
   actionButton(text, () => core.command(message), label);
 
+/** @param {Core} core @returns {{speed: number, paused: boolean, duration: number} | undefined} */
+const replayOf = (core) => core.latest("state").replay;
+
 /** @param {Core} core @returns {Widget[]} */
 function sceneControls(core) {
   const { params, buttons, keys } = core.describe();
@@ -115,14 +118,47 @@ function handOver(core) {
   return remade("stack urgent", () => `${state().driver} ${state().restorable}`, make);
 }
 
+/** @param {Core} core @param {string} text @param {string} view
+ * @param {string} member That a state has while it is on. */
+const showButton = (core, text, view, member) =>
+  toggleButton(
+    text,
+    () => member in core.latest("state"),
+    (on) => core.command({ type: "show", view, on }),
+  );
+
 /** @param {Core} core */
 function tools(core) {
-  /** @type {(view: string) => (on: boolean) => void} */
-  const show = (view) => (on) => core.command({ type: "show", view, on });
   return group("div", "row", [
     toggleButton("Laser", core.hasLaser, core.setLaser),
-    toggleButton("Blank", () => "blank" in core.latest("state"), show("blank")),
-    toggleButton("Join code", () => "qr" in core.latest("state"), show("join")),
+    showButton(core, "Blank", "blank", "blank"),
+    showButton(core, "Join code", "join", "qr"),
+  ]);
+}
+
+/** @param {Core} core */
+function displays(core) {
+  /** @typedef {{tile: string | null, fps: number | null, rtt: number | null, error: number | null}} Display */
+  /** @returns {Display[]} */
+  const listed = () => core.latest("people").displays ?? [];
+  /** @param {string} tag @param {(string | number | null)[]} cells */
+  function row(tag, cells) {
+    const element = document.createElement("tr");
+    element.append(...cells.map((cell) => textElement(tag, String(cell ?? "–"))));
+    return element;
+  }
+  function make() {
+    if (listed().length === 0) return [];
+    const table = document.createElement("table");
+    const rows = listed().map(({ tile, fps, rtt, error }) => [tile ?? "Whole", fps, rtt, error]);
+    rows.sort(([a], [b]) => String(a).localeCompare(String(b), "en", { numeric: true }));
+    table.append(row("th", ["Tile", "Frames a second", "Round trip, ms", "Clock, ± ms"]));
+    table.append(...rows.map((cells) => row("td", cells)));
+    return [{ element: table }];
+  }
+  return section("Displays", [
+    remade("stack", () => JSON.stringify(listed()), make),
+    showButton(core, "Test pattern", "pattern", "pattern"),
   ]);
 }
 
@@ -176,17 +212,24 @@ function mathematics(core) {
 /** @param {Core} core */
 function timeControls(core) {
   const MINUTE = 60;
-  const time = () => core.value(CHANNEL.time);
-  const speed = () => core.value(CHANNEL.speed);
+  const time = () => (replayOf(core) ? core.playhead() : core.value(CHANNEL.time));
+  const speed = () => replayOf(core)?.speed ?? core.value(CHANNEL.speed);
   /** @returns {[number, number]} */
   const ends = () => [
     Math.min(0, Math.floor(time() / MINUTE) * MINUTE),
-    Math.max(1, Math.ceil(time() / MINUTE)) * MINUTE,
+    replayOf(core)?.duration ?? Math.max(1, Math.ceil(time() / MINUTE)) * MINUTE,
   ];
   /** @param {string} text @param {string} deed @param {string} [label] */
   const nudge = (text, deed, label) => commandButton(core, text, { type: "clock", do: deed }, label);
+  /** @param {number} value */
+  const scrub = (value) => core.command({ type: "clock", time: value });
+  /** @param {number} seconds */
+  const minutes = (seconds) =>
+    `${Math.floor(seconds / MINUTE)}:${String(Math.floor(seconds % MINUTE)).padStart(2, "0")}`;
   return section("Time", [
-    slider("Seconds", ends, time, (value) => core.command({ type: "clock", time: value })),
+    replayOf(core)
+      ? slider("Recording", ends, time, scrub, (at) => `${minutes(at)} of ${minutes(ends()[1])}`)
+      : slider("Seconds", ends, time, scrub),
     group("div", "row", [
       nudge("Restart", "restart"),
       nudge("− Step", "back", "Step back"),
@@ -248,42 +291,57 @@ function preparing(core) {
 
 /** @param {Core} core */
 function stepper(core) {
-  const paused = () => core.value(CHANNEL.paused) > 0;
+  const replay = replayOf(core);
+  const paused = () => replayOf(core)?.paused ?? core.value(CHANNEL.paused) > 0;
   const pause = liveText("button", "", () => (paused() ? "Play" : "Pause"));
-  pause.element.onclick = () => core.command({ type: "clock", paused: !paused() });
+  pause.element.onclick = () => core.command({ type: "clock", ...(replay ? { do: "toggle" } : { paused: !paused() }) });
   pause.element.onmousedown = (event) => event.preventDefault();
-  return group("footer", "row", [
-    commandButton(core, "Back", { type: "cue", to: "previous" }),
+  return group("footer", replay ? "row even" : "row", [
+    commandButton(core, replay ? "− 10 s" : "Back", { type: "cue", to: "previous" }),
     pause,
-    commandButton(core, "Next", { type: "cue", to: "next" }),
+    commandButton(core, replay ? "+ 10 s" : "Next", { type: "cue", to: "next" }),
   ]);
 }
 
-/** @param {Core} core */
-export function createConsole(core) {
+/** Where a student is among an exported scene's cues. @param {Core} core */
+function progress(core) {
+  return liveText("p", "place", () => {
+    const { cue, cues } = core.latest("state");
+    if (cue !== undefined) return `Step ${cue + 1} of ${cues}`;
+    return `Drag to look around${cues ? `, or press Next for the first of ${cues} steps` : ""}.`;
+  });
+}
+
+/** @param {Core} core @param {boolean} alone In an exported folder. */
+export function createConsole(core, alone) {
   let scene = 0;
   /** @param {() => Widget[]} make */
   const forEachScene = (make) => remade("stack", () => scene, make);
   const own = forEachScene(() => sceneControls(core));
   const presenter = core.isPresenter();
-  const content = presenter
-    ? [
-        script(core),
-        tools(core),
-        own,
-        timeControls(core),
-        mathematics(core),
-        audience(core),
-        forEachScene(() => [lessonChooser(core)]),
-        preparing(core),
-      ]
-    : [own];
+  function choose() {
+    if (alone) return replayOf(core) ? [timeControls(core)] : [progress(core), own, timeControls(core)];
+    if (!presenter) return [own];
+    if (replayOf(core))
+      return [timeControls(core), showButton(core, "Join code", "join", "qr"), audience(core), displays(core)];
+    return [
+      script(core),
+      tools(core),
+      own,
+      timeControls(core),
+      mathematics(core),
+      audience(core),
+      displays(core),
+      forEachScene(() => [lessonChooser(core)]),
+      preparing(core),
+    ];
+  }
   const heading = Object.assign(textElement("h1", "Controls"), { tabIndex: -1 });
-  const panel = group("aside", "", [
+  const panel = group("aside", alone ? "alone" : "", [
     { element: heading },
     ...(presenter ? [group("div", "calls", [handOver(core), people(core, true)])] : []),
-    group("div", "scroll stack", content),
-    ...(presenter ? [stepper(core)] : []),
+    group("div", "scroll stack", choose()),
+    ...(presenter || alone ? [stepper(core)] : []),
   ]);
   panel.element.setAttribute("aria-label", "Controls");
 
@@ -299,7 +357,7 @@ export function createConsole(core) {
       scene = shown;
       panel.follow?.();
       const empty = !presenter && !own.element.querySelector("input, button");
-      panel.element.hidden = empty || !(core.isPresenter() || core.isDriving());
+      panel.element.hidden = !alone && (empty || !(core.isPresenter() || core.isDriving()));
       panel.element.inert = core.status() !== "live";
     },
   };

@@ -11,6 +11,7 @@ import instantiate from "scenecast-wasm";
  * @property {(asset: string) => void} fetch
  * @property {(asset: string) => void} forget
  * @property {(asset: string, format: number) => void} upload Fills the bound texture.
+ * @property {(index: number) => number} block Passes a block of an exported recording.
  */
 
 /**
@@ -40,6 +41,13 @@ function jsonType(value) {
   return JSON_TYPE[/** @type {keyof typeof JSON_TYPE} */ (name)];
 }
 
+/** Not streamed, because that needs a media type which not every host of an export gives.
+ * @param {string} file @param {WebAssembly.Imports} imports */
+async function loadModule(file, imports) {
+  const bytes = await (await fetch(file)).arrayBuffer();
+  return (await WebAssembly.instantiate(bytes, imports)).instance;
+}
+
 /** @param {Host} host */
 export async function loadCore(host) {
   /** @type {WebAssembly.Exports} */
@@ -50,15 +58,16 @@ export async function loadCore(host) {
      * @param {object} imports @param {(instance: WebAssembly.Instance) => void} ready */
     function instantiateWasm(imports, ready) {
       const placeholder = new Proxy({}, { get: () => reject });
-      WebAssembly.instantiateStreaming(fetch("viewer.wasm"), { ...imports, placeholder })
-        .then(({ instance }) => ((primary = instance.exports), ready(instance)))
+      loadModule("viewer.wasm", { ...imports, placeholder })
+        .then((instance) => ((primary = instance.exports), ready(instance)))
         .catch(reject);
       return {};
     }
     instantiate({ host, instantiateWasm }).then(resolve, reject);
   });
-  /** @type {"absent" | "loading" | "loaded"} */
-  let extras = "absent";
+  /** @type {Promise<void> | undefined} */
+  let extras;
+  let hasExtras = false;
   const encoder = new TextEncoder();
   /** The last message of each type. @type {Map<string, Record<string, any>>} */
   const latest = new Map();
@@ -86,17 +95,13 @@ export async function loadCore(host) {
     return copy;
   }
 
-  async function loadExtras() {
-    if (extras !== "absent") return;
-    extras = "loading";
-    try {
-      await WebAssembly.instantiateStreaming(fetch("extras.wasm"), { primary });
-      extras = "loaded";
-      tell("extras_loaded");
-    } catch {
-      setTimeout(() => ((extras = "absent"), tick()), RETRY_MS);
-    }
+  async function fetchExtras() {
+    while (!(await loadModule("extras.wasm", { primary }).catch(() => null)))
+      await new Promise((resume) => setTimeout(resume, RETRY_MS));
+    hasExtras = true;
+    if (timer) tell("extras_loaded");
   }
+  const loadExtras = () => (extras ??= fetchExtras());
 
   // A timer, because a hidden tab gets no animation frames and must still reconnect.
   function tick() {
@@ -115,17 +120,26 @@ export async function loadCore(host) {
 
   return {
     /** @param {{key: string | null, pair: string | null, display: boolean, bare: boolean,
-     *   calm: boolean}} options */
-    start({ key, pair, display, bare, calm }) {
+     *   alone: boolean, calm: boolean}} options */
+    start({ key, pair, display, bare, alone, calm }) {
       const [seed] = crypto.getRandomValues(new Uint32Array(1));
       const touch = matchMedia("(pointer: coarse)").matches;
-      wasm._web_start(passText(key), passText(pair), display, bare, calm, touch, seed);
+      wasm._web_start(passText(key), passText(pair), display, bare, alone, calm, touch, seed);
+      if (hasExtras) wasm._web_extras_loaded();
       tick();
     },
     /** @param {() => void} listener Called whenever anything may have changed. */
     watch: (listener) => void (afterTick = listener),
     /** Fetches the rarely used code before it is needed. */
     loadExtras,
+    /** For solo.js, which calls its own part of the core. */
+    bare: { wasm, passBytes, passJson, now },
+    /** Returns what is wrong with them, or "". It needs the extras, and comes before start().
+     * @param {(string | null)[]} settings The tile, bezel and yaw. */
+    setWall: (settings) => wasm.UTF8ToString(wasm._web_set_wall(...settings.map(passText))),
+    /** The whole picture's width and height, and the canvas's place in it, in its pixels. */
+    picture: () => [0, 1, 2, 3].map((index) => wasm._web_picture(index)),
+    playhead: () => wasm._web_playhead(now()),
     opened: () => tell("opened"),
     closed: () => tell("closed"),
     sleep: () => tell("sleep"),
@@ -179,7 +193,7 @@ export async function loadCore(host) {
      * @type {(width: number, height: number, top: number, bottom: number, forced: boolean) => boolean} */
     draw: (...screen) => Boolean(wasm._web_draw(...screen, now())),
     /** JSON, as web_lettering() describes. */
-    lettering: () => (extras === "loaded" ? wasm.UTF8ToString(wasm._web_lettering(now())) : "[]"),
+    lettering: () => (hasExtras ? wasm.UTF8ToString(wasm._web_lettering(now())) : "[]"),
     /** A number that changes with the scene: 0 before there is one. */
     scene: () => wasm._web_scene(),
 

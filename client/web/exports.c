@@ -1,6 +1,5 @@
 /* The core and the renderer as the page calls them. core.js is the other side of this file.
  * A page has one viewer. Strings and bytes that the page passes in are freed here. */
-#include <emscripten.h>
 #include <emscripten/html5.h>
 #include <math.h>
 #include <stdlib.h>
@@ -8,10 +7,9 @@
 
 #include "client/core/viewer.h"
 #include "client/render/renderer.h"
+#include "client/web/export.h"
 #include "common/base/json_writer.h"
 #include "common/base/memory.h"
-
-#define EXPORT EMSCRIPTEN_KEEPALIVE
 
 /* In imports.js. */
 void page_connect(void *unused);
@@ -23,7 +21,8 @@ void page_upload(void *unused, const char *asset, GLint format);
 
 static struct {
     viewer_t *viewer;
-    screen_t screen;
+    screen_t screen, picture;
+    wall_t wall;
     const frame_t *frame;
     EMSCRIPTEN_WEBGL_CONTEXT_HANDLE context;
     renderer_t *renderer;
@@ -33,8 +32,18 @@ static struct {
     buffer_t lettering;
 } page;
 
-EXPORT void web_start(char *key, char *pairing_token, bool display, bool bare, bool calm,
-                      bool touch, uint32_t seed)
+/* Call before web_start(). Returns what is wrong with the settings, or NULL. */
+EXPORT const char *web_set_wall(char *tile, char *bezel, char *yaw)
+{
+    const char *problem = wall_parse(tile, bezel, yaw, &page.wall);
+    free(tile);
+    free(bezel);
+    free(yaw);
+    return problem;
+}
+
+EXPORT void web_start(char *key, char *pairing_token, bool display, bool bare, bool alone,
+                      bool calm, bool touch, uint32_t seed)
 {
     host_t host = {NULL, page_connect, page_disconnect, page_send, page_fetch, page_forget};
     viewer_options_t options = {.key = key,
@@ -43,7 +52,9 @@ EXPORT void web_start(char *key, char *pairing_token, bool display, bool bare, b
                                 .calm = calm,
                                 .touch = touch,
                                 .seed = seed,
-                                .extras_missing = true};
+                                .extras_missing = true,
+                                .wall = page.wall,
+                                .alone = alone};
     page.viewer = viewer_create(&host, &options);
     page.screen = (screen_t){1, 1, .projected = display, .bare = bare};
     viewer_set_screen(page.viewer, page.screen);
@@ -76,7 +87,7 @@ EXPORT bool web_draw(int width, int height, float top, float bottom, bool forced
     page.screen.height = (float)height;
     page.screen.top = top;
     page.screen.bottom = bottom;
-    viewer_set_screen(page.viewer, page.screen);
+    page.picture = viewer_set_screen(page.viewer, page.screen);
     const frame_t *frame = page.frame = viewer_frame(page.viewer, now_s);
     uint32_t serial = frame ? frame->serial : 0;
     bool begun = frame || page.drawn_serial; /* an empty frame would only delay the first */
@@ -85,6 +96,18 @@ EXPORT bool web_draw(int width, int height, float top, float bottom, bool forced
         renderer_draw(page.renderer, frame, 0, width, height);
     page.drawn_serial = serial;
     return drawing;
+}
+
+/* The whole picture's width and height, and the canvas's place in it, as of the last draw. */
+EXPORT float web_picture(size_t index)
+{
+    const screen_t *picture = &page.picture;
+    return (float[]){picture->width, picture->height, picture->window.x, picture->window.y}[index];
+}
+
+EXPORT double web_playhead(double now_s)
+{
+    return viewer_playhead(page.viewer, now_s);
 }
 
 /* It changes with the scene, and is 0 before there is one. */

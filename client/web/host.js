@@ -10,18 +10,36 @@ async function decodePicture(file) {
   return picture && Math.max(picture.width, picture.height) <= MAX_PICTURE_SIDE ? picture : null;
 }
 
-export const openSocket = () =>
-  new WebSocket(new URL("ws", location.href).href.replace("http", "ws"));
+/**
+ * Where a page gets its scene: a server, or the files of an export.
+ * @typedef {object} Source
+ * @property {() => Socket} open
+ * @property {(asset: string, signal: AbortSignal) => Promise<ReadableStream<Uint8Array<ArrayBuffer>> | null>} read
+ * @property {(index: number) => number} [block]
+ */
+
+/** @typedef {Pick<WebSocket, "readyState" | "close" | "onopen" | "onmessage" | "onerror" | "onclose">
+ *   & {send: (text: string) => void}} Socket */
+
+/** @type {Source} */
+export const server = {
+  open: () => new WebSocket(new URL("ws", location.href).href.replace("http", "ws")),
+  async read(asset, signal) {
+    const response = await fetch(`assets/${asset}`, { signal });
+    return response.ok ? response.body : null;
+  },
+};
 
 /**
  * @param {WebGL2RenderingContext} gl
- * @param {WebSocket | null} early Opened while the core loaded, for its first connection.
+ * @param {Source} source
+ * @param {Socket | null} early Opened while the core loaded, for its first connection.
  * @param {() => import("./core.js").Core} core
  * @param {(ended: boolean) => void} tellEnded Told whether the server has disowned this link.
  * @returns {import("./core.js").Host}
  */
-export function createHost(gl, early, core, tellEnded) {
-  /** @type {WebSocket | undefined} */
+export function createHost(gl, source, early, core, tellEnded) {
+  /** @type {Socket | undefined} */
   let socket;
   /** Kept so that textures can be made again after the context is lost.
    * @type {Map<string, ImageBitmap>} */
@@ -45,8 +63,7 @@ export function createHost(gl, early, core, tellEnded) {
 
   /** @param {string} asset @param {AbortSignal} signal */
   async function download(asset, signal) {
-    const response = await fetch(`assets/${asset}`, { signal });
-    const reader = response.ok && response.body?.getReader();
+    const reader = (await source.read(asset, signal))?.getReader();
     if (!reader) return null;
     const pieces = [];
     for (let received = 0, piece; (piece = (await reader.read()).value); ) {
@@ -64,7 +81,7 @@ export function createHost(gl, early, core, tellEnded) {
   return {
     connect() {
       disconnect();
-      socket = early && early.readyState <= WebSocket.OPEN ? early : openSocket();
+      socket = early && early.readyState <= WebSocket.OPEN ? early : source.open();
       early = null;
       const opened = () => {
         tellEnded(false);
@@ -92,6 +109,7 @@ export function createHost(gl, early, core, tellEnded) {
       pictures.get(asset)?.close();
       pictures.delete(asset);
     },
+    block: (index) => source.block?.(index) ?? 0,
     upload(asset, format) {
       const picture = pictures.get(asset);
       if (picture) gl.texImage2D(gl.TEXTURE_2D, 0, format, gl.RGBA, gl.UNSIGNED_BYTE, picture);

@@ -17,6 +17,9 @@ mergeInto(LibraryManager.library, {
   page_forget: function (/** @type {number} */ _, /** @type {number} */ asset) {
     Module["host"].forget(UTF8ToString(asset));
   },
+  page_block: function (/** @type {number} */ _, /** @type {number} */ index) {
+    return Module["host"].block(index);
+  },
   /** @param {number} _ @param {number} asset @param {number} format */
   page_upload: function (_, asset, format) {
     Module["host"].upload(UTF8ToString(asset), format);

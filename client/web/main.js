@@ -2,7 +2,7 @@
 
 import { loadCore } from "./core.js";
 import { byId } from "./dom.js";
-import { createHost, openSocket } from "./host.js";
+import { createHost, server } from "./host.js";
 import { listenToInput } from "./input.js";
 import { followFrame, showText, updateTexts } from "./overlay.js";
 import { takeSeat } from "./seat.js";
@@ -18,7 +18,10 @@ const RESTING_MS = 500;
 const root = document.documentElement;
 const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector("canvas"));
 const query = new URLSearchParams(location.search);
-const projected = query.has("display");
+const wall = ["tile", "bezel", "yaw"].map((name) => query.get(name));
+const tiled = wall.some((setting) => setting !== null);
+const projected = query.has("display") || tiled;
+const alone = root.hasAttribute("data-exported");
 const overlaid = query.get("overlay") !== "0";
 
 /** Takes the presenter's key or pairing code out of the address bar, which may be on the projector.
@@ -38,7 +41,6 @@ function fitCanvas() {
   if (width === canvas.width && height === canvas.height) return false;
   canvas.width = width;
   canvas.height = height;
-  byId("lettering").setAttribute("viewBox", `0 0 ${width} ${height}`);
   return true;
 }
 
@@ -74,7 +76,7 @@ function loop(frame) {
 
 /** @param {import("./core.js").Core} core @param {WebGL2RenderingContext} gl */
 function animate(core, gl) {
-  const updateSeat = takeSeat(core);
+  const updateSeat = takeSeat(core, alone);
   let damaged = true;
   let scene = 0;
   /** @type {import("./console.js").Console | null | undefined} Null while it loads. */
@@ -102,7 +104,7 @@ function animate(core, gl) {
   async function loadConsole() {
     controls = null;
     const { createConsole } = await import("./console.js");
-    controls = createConsole(core);
+    controls = createConsole(core, alone);
     rouse();
   }
 
@@ -127,9 +129,9 @@ function animate(core, gl) {
     showState();
     if (!overlaid) return drawn;
 
-    const marksMoved = followFrame(core);
+    const marksMoved = followFrame(core, canvas);
     if (scene && !projected) {
-      if (controls === undefined && (core.isPresenter() || core.isDriving())) loadConsole();
+      if (controls === undefined && (alone || core.isPresenter() || core.isDriving())) loadConsole();
       controls?.update(scene);
     }
     return drawn || marksMoved;
@@ -157,8 +159,8 @@ async function start() {
   root.classList.toggle("projected", projected);
   if (!overlaid) showText("centre", "");
 
-  const socket = openSocket();
-  canvas.width = 0;
+  const folder = alone ? (await import("./solo.js")).openFolder() : null;
+  const socket = alone ? null : server.open();
   fitCanvas(); // first, so that the drawing buffer is made only once
   const gl = canvas.getContext("webgl2", { alpha: false, antialias: true });
   if (!gl || !window.WebAssembly) {
@@ -166,12 +168,17 @@ async function start() {
     throw new Error(`This browser has no ${missing}, which the scene needs. Try a newer browser, \
 or turn on its graphics acceleration.`);
   }
+  const host = createHost(gl, folder ?? server, socket, () => core, showEnded);
   /** @type {import("./core.js").Core} */
-  const core = await loadCore(createHost(gl, socket, () => core, showEnded)).catch(() => {
+  const core = await loadCore(host).catch(() => {
     throw new Error("The viewer did not load. Check the network, then reload this page.");
   });
+  if (tiled || alone) await core.loadExtras();
+  const problem = tiled && core.setWall(wall);
+  if (problem) throw new Error(`In this address, ${problem}.`);
+  await folder?.begin(core);
   const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-  core.start({ ...secrets, display: projected, bare: !overlaid, calm });
+  core.start({ ...secrets, display: projected, bare: !overlaid, alone, calm });
   byId("card").onclick = () => {
     if (!core.isPresenter()) return;
     const pairing = "qr" in core.latest("pairing");

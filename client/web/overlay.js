@@ -9,6 +9,7 @@ const QUIET_ZONE = 4;
 /** @type {string[]} */
 const shown = [];
 let shownCode = "";
+let shownPicture = "";
 let shownLettering = "[]";
 
 /** @param {string} id @param {string} text */
@@ -85,9 +86,24 @@ export function updateTexts(core) {
   updateCard(core);
 }
 
+/** Lays the layers that span a wall over the whole of it.
+ * @param {import("./core.js").Core} core @param {HTMLCanvasElement} canvas */
+function placeLayers(core, canvas) {
+  const [width, height, x, y] = core.picture();
+  const picture = [width, height, x, y, canvas.width, canvas.height].join();
+  if (picture === shownPicture) return;
+  shownPicture = picture;
+  byId("lettering").setAttribute("viewBox", `0 0 ${width} ${height}`);
+  const shares = { across: width / canvas.width, down: height / canvas.height };
+  const place = { left: x / canvas.width, top: y / canvas.height };
+  for (const [name, share] of Object.entries({ ...shares, ...place }))
+    document.documentElement.style.setProperty(`--${name}`, String(share));
+}
+
 /** What follows the frame. Returns whether anything is on the move.
- * @param {import("./core.js").Core} core */
-export function followFrame(core) {
+ * @param {import("./core.js").Core} core @param {HTMLCanvasElement} canvas */
+export function followFrame(core, canvas) {
+  placeLayers(core, canvas);
   updateLettering(core);
   return updateMarks(core);
 }

@@ -2,8 +2,9 @@
 
 import { byId } from "./dom.js";
 
-/** Returns a function that brings them up to date. @param {import("./core.js").Core} core */
-export function takeSeat(core) {
+/** Returns a function that brings them up to date. @param {import("./core.js").Core} core
+ * @param {boolean} alone In an exported folder. */
+export function takeSeat(core, alone) {
   const [follow, hand, detail] = ["follow", "hand", "detail"].map(byId);
   const dialog = /** @type {HTMLDialogElement} */ (byId("ask"));
   const name = /** @type {HTMLInputElement} */ (byId("name"));
@@ -31,9 +32,9 @@ export function takeSeat(core) {
     if (text && button.textContent !== text) button.textContent = text;
   }
   return () => {
-    const watching = core.status() === "live" && !core.isPresenter() && !core.isDriving();
+    const watching = core.status() === "live" && !core.isPresenter() && !core.isDriving() && !alone;
     const megabytes = core.wantsDetail() ? 0 : core.detailCost() / 1e6;
-    label(follow, core.isRoaming() && "Back to presenter");
+    label(follow, core.isRoaming() && (alone || core.isPresenter() ? "Back to the recording" : "Back to presenter"));
     label(hand, watching && (core.handIsUp() ? "Lower hand" : "Raise hand"));
     label(detail, megabytes > 0 && `Full detail (${Math.max(megabytes, 0.1).toFixed(1)} MB)`);
   };

@@ -71,13 +71,15 @@ export function holdButton(text, send, cap) {
 
 /**
  * @param {string} label @param {() => [number, number]} ends
- * @param {() => number} value @param {(value: number) => void} set @returns {Widget}
+ * @param {() => number} value @param {(value: number) => void} set
+ * @param {(value: number) => string} [describe] In place of the bare number. @returns {Widget}
  */
-export function slider(label, ends, value, set) {
+export function slider(label, ends, value, set, describe) {
   const readout = textElement("span", "");
   const range = Object.assign(document.createElement("input"), { type: "range" });
   range.setAttribute("aria-label", label);
   let touched = false;
+  let shown = "";
   range.oninput = () => set(range.valueAsNumber);
   range.onpointerdown = () => (touched = true);
   range.onpointerup = range.onpointercancel = () => {
@@ -93,8 +95,9 @@ export function slider(label, ends, value, set) {
     const [min, max] = ends();
     const decimals = Math.min(12, Math.max(0, 2 - Math.floor(Math.log10(max - min) - 0.5)));
     const text = value().toFixed(decimals);
-    if (text === readout.textContent) return;
-    readout.textContent = text;
+    if (text === shown) return;
+    shown = text;
+    readout.textContent = describe?.(value()) ?? text;
     if (!touched) Object.assign(range, { min, max, step: 10 ** -decimals }, { value: text });
   }
   return { element, follow };

@@ -36,7 +36,7 @@ viewer_t *screens_add(screens_t *screens, const link_t *link, bool display)
     assert(screens->count < SCREENS_MAX);
     client_t *client = &screens->clients[screens->count++];
     failure_t why;
-    if (!client_init(client, link, display, notify, screens, &why))
+    if (!client_init(client, link, (viewer_options_t){.display = display}, notify, screens, &why))
         errx(EXIT_FAILURE, "%s", why.message);
     return client->viewer;
 }
