@@ -14,9 +14,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wno-missing
 # Formulas read no errno and trap on nothing; saying so lets their loops vectorise.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DCGLM_ALL_UNALIGNED -fno-math-errno -fno-trapping-math -I.
 
-SERVER_PACKAGES := libwebsockets libcjson libqrencode libcrypto zlib
+SERVER_PACKAGES := libwebsockets libcjson libqrencode openssl zlib
 IMPORT_PACKAGES := assimp libcjson libcrypto libexif libwebp stb zlib
-VIEW_PACKAGES := libwebsockets libcjson zlib sdl2 libpng libwebp pangocairo
+VIEW_PACKAGES := libwebsockets libcjson openssl zlib sdl2 libpng libwebp pangocairo
 system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
 libraries = $(shell pkg-config --libs $(1)) -lm -pthread
 VIEW_INCLUDES = -isystem $(BUILD)/glad/include $(call system_includes,$(VIEW_PACKAGES))
@@ -79,8 +79,10 @@ $(BUILD)/glad/src/gl.c:
 WEB := $(filter-out common/host/% common/base/json_cjson.c,$(COMMON)) $(CORE) $(RENDER) \
 	$(call sources,client/web) $(BUILD)/shaders.c
 WEB_SCRIPTS := $(wildcard client/web/*.js)
-PAGE := $(addprefix $(BUILD)/page/,index.html page.css main.js viewer.wasm extras.wasm console.css \
-	console.js solo.html solo.js join.html lost.html join.css)
+PAGE_CODE := $(addprefix $(BUILD)/page/,page.css main.js viewer.wasm extras.wasm console.css console.js)
+PAGE := $(PAGE_CODE) $(addprefix $(BUILD)/page/,index.html solo.html solo.js join.html lost.html join.css)
+# A page reloads itself when the server has another.
+PAGE_BUILD = $$(cat client/web/index.html $(PAGE_CODE) | cksum | cut -d' ' -f1)
 EMCC := NODE_PATH=/usr/share/nodejs emcc
 WEB_OPTIMISE := -Os
 # A phone that only watches a plain scene downloads none of these, nor what only they call.
@@ -127,7 +129,10 @@ $(BUILD)/page/viewer.wasm $(BUILD)/page/extras.wasm &: $(BUILD)/web/viewer.wasm 
 	@mkdir -p $(@D)
 	@tools/split-wasm.sh $< $(BUILD)/page/viewer.wasm $(BUILD)/page/extras.wasm $(EXTRAS)
 
-$(BUILD)/page/%.html: client/web/%.html
+$(BUILD)/page/index.html: client/web/index.html $(PAGE_CODE)
+	@sed "s/<html /<html data-build=\"$(PAGE_BUILD)\" /" $< >$@
+
+$(BUILD)/page/join.html: client/web/join.html
 	@install -D -m 644 $< $@
 
 # The same form, saying that the code was wrong.
@@ -145,6 +150,7 @@ $(BUILD)/page/%.gz: $(BUILD)/page/%
 
 $(BUILD)/page.c: $(PAGE:=.gz) tools/embed.sh
 	@tools/embed.sh embedded_page .gz $(PAGE:=.gz) >$@
+	@echo "const char embedded_page_build[] = \"$(PAGE_BUILD)\";" >>$@
 
 $(BUILD)/lessons.c: $(LESSONS) tools/embed.sh
 	@mkdir -p $(@D)

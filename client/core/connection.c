@@ -113,6 +113,8 @@ void connection_receive(connection_t *connection, const json_t *message, double 
     const json_t *type = json_get(message, "type");
     if (json_is_text(type, "welcome"))
         welcome(connection, message);
+    if (json_is_text(type, "slept"))
+        connection_wake(connection, now_s);
     if (isnan(connection->probe_sent_s))
         return;
 

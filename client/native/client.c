@@ -53,6 +53,7 @@ bool client_init(client_t *client, const link_t *link, viewer_options_t options,
                  void (*notify)(void *context), void *context, failure_t *err)
 {
     *client = (client_t){.network = network_create(link, notify, context, err)};
+    monotonic_has_slept(&client->asleep_s);
     client->transfers = client->network ? network_create(link, notify, context, err) : NULL;
     if (!client->transfers)
         return false;
@@ -121,6 +122,8 @@ static void take_event(client_t *client, network_event_t *event)
 
 double client_step(client_t *client)
 {
+    if (monotonic_has_slept(&client->asleep_s))
+        viewer_wake(client->viewer, monotonic_s());
     for (network_event_t event;
          network_take(client->network, &event) || network_take(client->transfers, &event);) {
         take_event(client, &event);

@@ -12,6 +12,7 @@ typedef struct {
     network_t *transfers; /* a thread apart, so that a download never delays a change */
     drop_t drop;
     buffer_t pictures;
+    double asleep_s;
     failure_t trouble; /* why the last attempt to connect failed; empty once one succeeds */
     bool wrong_link;   /* there is a server, and it has no such room */
 } client_t;

@@ -12,6 +12,7 @@ typedef struct {
     char authority[LINK_MAX_BYTES]; /* host and port, as written */
     int port;
     char path[LINK_MAX_BYTES]; /* begins and ends with a slash */
+    const char *authorities;   /* a file of certificates to trust, or NULL for the system's */
     char key[LINK_MAX_BYTES];  /* empty if it has none */
 } link_t;
 

@@ -27,6 +27,7 @@ static const char help[] =
     "  --yaw DEGREES       make the wall a panorama, with this angle between columns\n"
     "  --screenshot F.png  save the first complete frame and exit; needs no display\n"
     "  --no-overlay        draw the scene alone, with no text or buttons\n"
+    "  --ca F              for an https link, trust the certificates in this PEM file\n"
     "  --help, --version\n"
     "\n"
     "In the window, ? lists the controls, Ctrl+1 to Ctrl+9 switch the presenter's\n"
@@ -70,17 +71,12 @@ static bool read_options(int count, char **arguments, app_options_t *options, co
                          failure_t *err)
 {
     static const struct option flags[] = {
-        {"fullscreen", no_argument, NULL, 'f'},
-        {"size", required_argument, NULL, 's'},
-        {"screenshot", required_argument, NULL, 'S'},
-        {"no-overlay", no_argument, NULL, 'n'},
-        {"monitor", required_argument, NULL, 'm'},
-        {"tile", required_argument, NULL, 't'},
-        {"bezel", required_argument, NULL, 'b'},
-        {"yaw", required_argument, NULL, 'y'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'V'},
-        {0},
+        {"fullscreen", no_argument, NULL, 'f'},       {"size", required_argument, NULL, 's'},
+        {"screenshot", required_argument, NULL, 'S'}, {"no-overlay", no_argument, NULL, 'n'},
+        {"monitor", required_argument, NULL, 'm'},    {"tile", required_argument, NULL, 't'},
+        {"bezel", required_argument, NULL, 'b'},      {"yaw", required_argument, NULL, 'y'},
+        {"ca", required_argument, NULL, 'c'},         {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},          {0},
     };
     const char *values[CHAR_MAX] = {0}; /* by letter */
     /* With no short options, an error is always about a whole argument, and never the link. */
@@ -106,7 +102,11 @@ static bool read_options(int count, char **arguments, app_options_t *options, co
     options->window.unseen = options->screenshot != NULL;
     if (count - optind != 1)
         return fail(err, "expected one LINK, got %d", count - optind);
-    return read_link(arguments[optind], &options->link, err);
+    if (!read_link(arguments[optind], &options->link, err))
+        return false;
+    options->link.authorities = values['c'];
+    return !values['c'] || options->link.secure ||
+           fail(err, "--ca is for a link that begins with https://");
 }
 
 int main(int count, char **arguments)

@@ -1,10 +1,12 @@
 #include "client/native/network.h"
 
 #include <errno.h>
+#include <openssl/ssl.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "client/native/network_internal.h"
 #include "common/base/memory.h"
@@ -143,7 +145,9 @@ static int on_socket_event(network_t *network, letter_t *socket, enum lws_callba
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                     size_t size)
 {
-    (void)user;
+    /* As curl does: a certificate that is trusted need not be its chain's root. */
+    if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_CLIENT_VERIFY_CERTS)
+        X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(user), X509_V_FLAG_PARTIAL_CHAIN);
     letter_t *connection = wsi ? lws_get_opaque_user_data(wsi) : NULL;
     if (!connection)
         return 0;
@@ -227,9 +231,22 @@ static void *run(void *argument)
     return NULL;
 }
 
+/* libwebsockets would carry on without them, and then refuse every server. */
+static bool check_authorities(const char *path, failure_t *err)
+{
+    if (access(path, R_OK) != 0)
+        return fail(err, "--ca: %s: %s", path, strerror(errno));
+    X509_STORE *store = X509_STORE_new();
+    bool loaded = X509_STORE_load_file(store, path) == 1;
+    X509_STORE_free(store);
+    return loaded || fail(err, "--ca: %s has no certificate in PEM form", path);
+}
+
 network_t *network_create(const link_t *link, void (*notify)(void *context), void *context,
                           failure_t *err)
 {
+    if (link->authorities && !check_authorities(link->authorities, err))
+        return NULL;
     network_t *network = memory_alloc(1, sizeof *network);
     network->link = *link;
     network->notify = notify;
@@ -250,6 +267,7 @@ network_t *network_create(const link_t *link, void (*notify)(void *context), voi
         .pt_serv_buf_size = 64 << 10,
         .timeout_secs = 180,      /* the answer to a model waits for its import */
         .http_proxy_address = "", /* or $http_proxy is obeyed, even for this machine */
+        .client_ssl_ca_filepath = link->authorities,
         .options = LWS_SERVER_OPTION_VALIDATE_UTF8 |
                    (link->secure ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
     });

@@ -29,8 +29,19 @@ const overlaid = query.get("overlay") !== "0";
 function takeSecrets() {
   const fragment = new URLSearchParams(location.hash.slice(1));
   const key = fragment.get("key") ?? /** @type {string | null} */ (history.state?.key ?? null);
-  history.replaceState({ key }, "", location.pathname + location.search);
+  history.replaceState({ ...history.state, key }, "", location.pathname + location.search);
   return { key, pair: fragment.get("pair") };
+}
+
+/** @param {object} facts They outlast a reload. */
+const remember = (facts) => history.replaceState({ ...history.state, ...facts }, "");
+
+/** Only once for each version, in case something between keeps serving the old page.
+ * @param {string | undefined} build The server's. */
+function reloadIfOutdated(build) {
+  if (!build || build === root.dataset.build || build === history.state?.reloadedFor) return;
+  remember({ reloadedFor: build });
+  location.reload();
 }
 
 /** Returns whether the canvas's size has changed. */
@@ -98,7 +109,7 @@ function animate(core, gl) {
   // A hidden page gets no frames, and its state still changes. It is not live until it has drawn.
   function showState() {
     if (scene && root.dataset.state !== core.status()) root.dataset.state = core.status();
-    if (core.key() && core.key() !== history.state?.key) history.replaceState({ key: core.key() }, "");
+    if (core.key() && core.key() !== history.state?.key) remember({ key: core.key() });
   }
 
   async function loadConsole() {
@@ -139,7 +150,7 @@ function animate(core, gl) {
 
   const rouse = loop(frame);
   new ResizeObserver(rouse).observe(canvas);
-  core.watch(() => (showState(), rouse()));
+  core.watch(() => (showState(), reloadIfOutdated(core.latest("welcome").build), rouse()));
   startGraphics();
 }
 
@@ -184,7 +195,7 @@ or turn on its graphics acceleration.`);
     const pairing = "qr" in core.latest("pairing");
     core.command(pairing ? { type: "pair", on: false } : { type: "show", view: "join", on: false });
   };
-  byId("rejoin").onclick = () => location.assign("/");
+  byId("rejoin").onclick = () => location.assign("../");
   listenToInput(canvas, core, projected);
   await null; // an open socket says hello now, and is answered while the shaders compile
   animate(core, gl);

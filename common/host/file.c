@@ -1,7 +1,9 @@
 #include "common/host/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,6 +86,27 @@ bool folder_make(const char *path, unsigned mode, failure_t *err)
                 (mkdir(path, mode) == 0 || errno == EEXIST || fail(err, "%s", strerror(errno)));
     free(above);
     return made;
+}
+
+char *file_set_aside(const char *path)
+{
+    char *aside = path_format("%s.damaged-%08x", path, arc4random());
+    if (rename(path, aside) == 0)
+        return aside;
+    free(aside);
+    return NULL;
+}
+
+void folder_sweep(const char *folder, const char *pattern)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (fnmatch(pattern, entry->d_name, 0) == 0)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    }
+    closedir(listing);
 }
 
 char *path_format(const char *format, ...)

@@ -18,6 +18,13 @@ bool file_replace(const char *path, const void *bytes, size_t size, bool durable
 /* Makes a folder, and any missing above it. `mode` is as for mkdir(). */
 bool folder_make(const char *path, unsigned mode, failure_t *err);
 
+/* Renames a damaged file so that nothing will overwrite it, and allocates its new path. Returns
+ * NULL and leaves errno if it cannot. */
+char *file_set_aside(const char *path);
+
+/* Deletes the files in a folder whose names match a shell's pattern. */
+void folder_sweep(const char *folder, const char *pattern);
+
 /* Allocates a formatted string. */
 char *path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -250,6 +250,18 @@ static inline const char *scene_text(const scene_t *scene, uint32_t offset)
     return scene->strings + offset;
 }
 
+/* Every version of every asset, by name. One that is both light and full comes twice. */
+static inline uint32_t scene_file_count(const scene_t *scene)
+{
+    return DETAIL_COUNT * scene->asset_count;
+}
+
+static inline const char *scene_file_name(const scene_t *scene, uint32_t index)
+{
+    return scene_text(scene,
+                      scene->assets[index / DETAIL_COUNT].versions[index % DETAIL_COUNT].name);
+}
+
 /* Whether an asset's name has this extension. */
 bool asset_is(const char *name, const char *extension);
 

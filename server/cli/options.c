@@ -1,6 +1,7 @@
 #include "server/cli/options.h"
 
 #include <getopt.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,22 +25,35 @@ const char options_help[] =
     "\n"
     "  --port N        listen on this port (8080); 0 takes any free one\n"
     "  --bind ADDRESS  listen on this address alone\n"
+    "  --public-url URL\n"
+    "                  the address to put in links, such as a proxy's\n"
+    "  --cert F --cert-key F\n"
+    "                  serve HTTPS, with this certificate chain and its key\n"
     "  --up y|z        which axis of a model is up, where its file does not say (y)\n"
     "  --window        also open a presenter's window\n"
     "  --record FILE   add everything that is shown to this recording\n"
-    "  --state DIR     keep the room's code and key here (~/.local/state/scenecast)\n"
-    "  --fresh         make new links; the old ones stop working\n"
+    "  --state DIR     keep the links and the lecture's place here (~/.local/state/scenecast)\n"
+    "  --fresh         start over, with new links; the old ones stop working\n"
     "  --json          print the links and the key as one line of JSON\n"
     "  --presenter     with link: print the link that controls the scene\n"
     "  --help, --version\n";
 
 static const struct option flags[] = {
-    {"port", required_argument, NULL, 'p'},   {"up", required_argument, NULL, 'u'},
-    {"bind", required_argument, NULL, 'b'},   {"state", required_argument, NULL, 's'},
-    {"record", required_argument, NULL, 'r'}, {"fresh", no_argument, NULL, 'f'},
-    {"window", no_argument, NULL, 'w'},       {"json", no_argument, NULL, 'j'},
-    {"presenter", no_argument, NULL, 'P'},    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},      {0},
+    {"port", required_argument, NULL, 'p'},
+    {"up", required_argument, NULL, 'u'},
+    {"bind", required_argument, NULL, 'b'},
+    {"state", required_argument, NULL, 's'},
+    {"record", required_argument, NULL, 'r'},
+    {"public-url", required_argument, NULL, 'U'},
+    {"cert", required_argument, NULL, 'c'},
+    {"cert-key", required_argument, NULL, 'k'},
+    {"fresh", no_argument, NULL, 'f'},
+    {"window", no_argument, NULL, 'w'},
+    {"json", no_argument, NULL, 'j'},
+    {"presenter", no_argument, NULL, 'P'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {0},
 };
 
 static const struct {
@@ -47,10 +61,10 @@ static const struct {
     int fewest, most; /* words after it */
     const char *operands;
 } actions[] = {
-    [ACTION_SERVE] = {"serving", "pbsfwjur", 0, 1, "SCENE"},
+    [ACTION_SERVE] = {"serving", "pbsfwjUckur", 0, 1, "SCENE"},
     [ACTION_CHECK] = {"check", "ju", 1, 1, "SCENE"},
     [ACTION_LINK] = {"link", "Ps", 0, 1, "SCENE"},
-    [ACTION_REPLAY] = {"replay", "pbsfwj", 1, 1, "FILE"},
+    [ACTION_REPLAY] = {"replay", "pbsfwjUck", 1, 1, "FILE"},
     [ACTION_EXPORT] = {"export", "su", 2, 2, "SCENE or recording, and a DIR"},
 };
 
@@ -81,12 +95,12 @@ static bool read_flag(int letter, options_t *options, failure_t *err)
     options->window |= letter == 'w';
     options->json |= letter == 'j';
     options->presenter |= letter == 'P';
-    if (letter == 'b')
-        options->bind = optarg;
-    if (letter == 's')
-        options->state = optarg;
-    if (letter == 'r')
-        options->record = optarg;
+    const char **texts[CHAR_MAX] = {
+        ['b'] = &options->bind,       ['s'] = &options->state, ['r'] = &options->record,
+        ['U'] = &options->public_url, ['c'] = &options->cert,  ['k'] = &options->cert_key,
+    };
+    if (texts[letter])
+        *texts[letter] = optarg;
     if (letter == 'u') {
         options->z_up = strcasecmp(optarg, "z") == 0;
         if (!options->z_up && strcasecmp(optarg, "y") != 0)
@@ -147,6 +161,8 @@ bool options_parse(int count, char **arguments, options_t *options, failure_t *e
             return fail(err, "--%s does not apply to %s", flags[i].name,
                         actions[options->action].word);
     }
+    if (!options->cert != !options->cert_key)
+        return fail(err, "--cert and --cert-key go together");
     if (options->z_up && (!options->scene || model_format_of(options->scene) == FORMAT_NONE))
         return fail(err,
                     "--up is for a model; in a scene file, give the model's node \"up\": \"z\"");

@@ -20,6 +20,7 @@ typedef struct {
     const char *scene;  /* or the recording */
     const char *folder; /* to export to */
     const char *bind, *state, *record;
+    const char *public_url, *cert, *cert_key;
     int port;
     bool fresh, window, json, presenter, z_up;
 } options_t;

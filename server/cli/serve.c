@@ -1,62 +1,55 @@
-#include <errno.h>
-#include <fcntl.h>
+/* Serves one room: a scene, or a replay. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/signalfd.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/base/json_writer.h"
 #include "common/host/monotonic.h"
 #include "server/cli/actions.h"
+#include "server/cli/announce.h"
+#include "server/cli/signals.h"
 #include "server/cli/terminal.h"
+#include "server/cli/window.h"
 #include "server/files/reloader.h"
-#include "server/files/sibling.h"
 #include "server/files/user_folder.h"
-#include "server/net/listener.h"
 #include "server/net/transport.h"
+#include "server/room/keeper.h"
 #include "server/room/recorder.h"
 
 enum { LONELY_S = 45 };
 
+/* In the order in which they are made. */
 typedef struct {
     const options_t *options;
-    listener_t listener;
-    pass_t pass;
-    room_t *room;
+    show_source_t source;
+    buffer_t paths;        /* that the show was read from */
     recording_t recording; /* that it replays */
-    recorder_t *recorder;
-    delivery_t reloads;
-    int signal_fd;
-    pid_t window; /* 0 unless it is open */
-    transport_t *transport;
-    int lonely_timer;
-    bool stopping;
-    double ended_s;
-} server_t;
 
-/* Call before any thread starts, so that all of them inherit the mask. */
-static int take_over_signals(void)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
-    signal(SIGPIPE, SIG_IGN);
-    return signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
-}
+    listener_t listener;
+    site_t site;
+    pass_t pass;
+    char *folder;  /* the room's */
+    bool relinked; /* the links are not those that it last had */
+    int signal_fd, lonely_timer;
+    delivery_t reloads;
+    reloader_t *reloader;
+
+    room_t *room;
+    keeper_t *keeper;
+    recorder_t *recorder;
+    double start_s;
+    transport_t *transport;
+    pid_t window; /* 0 unless it is open */
+    bool stopping;
+} server_t;
 
 static void on_signal(void *context, double now_s)
 {
     (void)now_s;
     server_t *server = context;
-    struct signalfd_siginfo received;
-    while (read(server->signal_fd, &received, sizeof received) > 0)
-        server->stopping |= received.ssi_signo != SIGCHLD;
+    server->stopping |= signals_read(server->signal_fd);
     if (server->window > 0 && waitpid(server->window, NULL, WNOHANG) > 0) {
         server->window = 0;
         if (!server->stopping)
@@ -80,132 +73,25 @@ static void on_reload(void *context, double now_s)
     room_reload(server->room, show, &err, now_s);
 }
 
-/* The commonest reason for a hall that cannot join, and one that nothing else reports. */
 static void on_lonely(void *context, double now_s)
 {
     (void)now_s;
     server_t *server = context;
     uint64_t expirations;
-    if (read(server->lonely_timer, &expirations, sizeof expirations) <= 0 ||
-        transport_has_had_visitors(server->transport))
-        return;
-    fprintf(
-        stderr,
-        "No other device has connected yet. If phones cannot open the link, the Wi-Fi may have\n"
-        "client isolation, which keeps its devices apart; campus and guest networks often do.\n"
-        "  - Put this machine on the wired network, which the Wi-Fi can usually reach.\n"
-        "  - Or run scenecast on a department's server, and present from a browser.\n"
-        "  - Or, for a small room, have everyone join a phone's hotspot or a travel router.\n"
-        "Also check that this machine's firewall allows TCP port %d.\n",
-        server->listener.port);
-}
-
-static void set_origin(pass_t *pass, const char *host, int port)
-{
-    snprintf(pass->origin, sizeof pass->origin, "http://%s:%d", host, port);
-}
-
-/* The link goes through a pipe, which keeps the key out of process lists. */
-static void open_window(server_t *server)
-{
-    pass_t local = server->pass;
-    char link[LINK_BYTES];
-    set_origin(&local, server->listener.local_host, server->listener.port);
-    format_link(&local, true, link);
-
-    int ends[2];
-    failure_t err = {"cannot open the window: no pipe to it"};
-    if (pipe2(ends, O_CLOEXEC) == 0) {
-        dprintf(ends[1], "%s\n", link);
-        close(ends[1]);
-        server->window = sibling_start((const char *[]){"scenecast-view", "-", NULL},
-                                       (int[]){ends[0], STDERR_FILENO, -1}, &err);
-        close(ends[0]);
-    }
-    if (server->window <= 0)
-        print_problem(&err);
-}
-
-static void announce_json(const pass_t *pass)
-{
-    char link[LINK_BYTES];
-    buffer_t line = {0};
-    json_begin_object(&line, NULL);
-    format_link(pass, false, link);
-    json_put_string(&line, "join", link);
-    format_link(pass, true, link);
-    json_put_string(&line, "present", link);
-    json_put_string(&line, "key", pass->key);
-    json_end_object(&line);
-    puts(line.data);
-    buffer_free(&line);
-}
-
-/* The command names the room in full, so it works from any folder and beside other servers. */
-static void print_link_command(const options_t *options)
-{
-    const char *scene = options->scene ? options->scene : DEFAULT_LESSON;
-    char *file = show_is_lesson(scene) ? NULL : realpath(scene, NULL);
-    char *state = options->state ? realpath(options->state, NULL) : NULL;
-    print_shell_word(program_invocation_name);
-    fputs(" link ", stdout);
-    print_shell_word(file ? file : scene);
-    fputs(" --presenter", stdout);
-    if (state) {
-        fputs(" --state ", stdout);
-        print_shell_word(state);
-    }
-    free(state);
-    free(file);
-}
-
-/* This terminal may be on the projector, so the key is not shown. */
-static void announce(const server_t *server, const char *name)
-{
-    char link[LINK_BYTES];
-    format_link(&server->pass, false, link);
-    printf("\nScenecast is %s %s.\n\n", server->recording.blocks.size ? "replaying" : "showing",
-           name);
-    print_qr_code(link);
-    printf("\n  Join:     %s\n", link);
-    printf("  Control:  run `");
-    print_link_command(server->options);
-    printf("` for the presenter's link\n");
-    if (server->listener.others[0])
-        printf("  Also at:  %s; choose one with --bind\n", server->listener.others);
-    if (server->recorder) {
-        fputs("  Record:   ", stdout);
-        print_shell_word(server->options->record);
-        double earlier_s = recorder_earlier_s(server->recorder);
-        printf(earlier_s > 0 ? ", after the %.0f s that it has\n" : "\n", earlier_s);
-    }
-    printf("  Stop:     Ctrl-C\n\n");
-}
-
-static bool open_room(server_t *server, const char *scene, failure_t *err)
-{
-    const options_t *options = server->options;
-    if (!listener_open(&server->listener, options->bind, options->port, err))
-        return false;
-    set_origin(&server->pass, server->listener.public_host, server->listener.port);
-    if (!pass_claim(options->state, scene, options->fresh, &server->pass, err))
-        return false;
-    if (err->message[0])
-        print_problem(err);
-    server->signal_fd = take_over_signals();
-    server->recorder = options->record ? recorder_open(options->record, err) : NULL;
-    return server->recorder || !options->record;
+    if (read(server->lonely_timer, &expirations, sizeof expirations) > 0 &&
+        !transport_has_had_visitors(server->transport))
+        announce_isolation(server->listener.port);
 }
 
 /* Prints any problem. */
-static show_t *load_show(server_t *server, show_source_t source, buffer_t *paths)
+static show_t *load_show(server_t *server)
 {
     failure_t err;
     if (server->options->action == ACTION_REPLAY)
-        return open_recording(source.scene, &server->recording);
-    if (!server->options->json && model_format_of(source.scene) != FORMAT_NONE)
+        return open_recording(server->source.scene, &server->recording);
+    if (!server->options->json && model_format_of(server->source.scene) != FORMAT_NONE)
         puts("Preparing the model…");
-    show_t *show = show_load(source, paths, &err);
+    show_t *show = show_load(server->source, &server->paths, &err);
     if (show)
         show_publish(show);
     else
@@ -213,79 +99,130 @@ static show_t *load_show(server_t *server, show_source_t source, buffer_t *paths
     return show;
 }
 
-static bool run(server_t *server, show_t *show)
+static bool claim_links(server_t *server, failure_t *err)
 {
-    failure_t err;
+    const options_t *options = server->options;
+    const char *scene = server->source.scene;
+    pass_t last = {0};
+    bool running;
+    pass_find(options->state, scene, &last, &running, err);
+    /* Any free port will do, and the last one keeps the links as they were. */
+    bool same_port = options->port == 0 && last.port > 0 && !options->fresh &&
+                     listener_open(&server->listener, options->bind, last.port, err);
+    if (!(same_port || listener_open(&server->listener, options->bind, options->port, err)) ||
+        !site_init(&server->site, &server->listener, options->public_url, options->cert,
+                   options->cert_key, err))
+        return false;
+
+    pass_t *pass = &server->pass;
+    memcpy(pass->origin, server->site.origin, sizeof pass->origin);
+    pass->port = server->listener.port;
+    if (!pass_claim(options->state, scene, options->fresh, pass, err))
+        return false;
+    if (err->message[0])
+        print_problem(err);
+    server->folder = pass_folder(options->state, scene);
+    server->relinked = strcmp(last.code, pass->code) != 0 || last.port != pass->port ||
+                       strcmp(last.origin, pass->origin) != 0;
+    return true;
+}
+
+/* Takes over the show. */
+static bool open_room(server_t *server, show_t *show, failure_t *err)
+{
+    const options_t *options = server->options;
     server->room = room_create(show, &server->pass, arc4random(), 0);
-    if (server->options->action == ACTION_REPLAY)
+    if (options->action == ACTION_REPLAY) {
         room_replay(server->room, &server->recording, 0);
-    if (server->recorder)
-        room_tap(server->room, recorder_sink(server->recorder), 0);
-    double start_s = monotonic_s();
-    transport_t *transport = transport_create(server->room, server->listener.fd, start_s, &err);
-    if (!transport) {
-        room_destroy(server->room);
-        return print_problem(&err);
+        return true;
     }
-    server->transport = transport;
-    server->lonely_timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
-    if (!server->listener.private_to_machine)
+    if (options->record && !(server->recorder = recorder_open(options->record, err)))
+        return false;
+    server->keeper = keeper_start(server->room, server->folder, options->fresh, 0, err);
+    if (server->keeper && server->recorder)
+        room_tap(server->room, recorder_sink(server->recorder), 0);
+    return server->keeper;
+}
+
+static bool open_doors(server_t *server, failure_t *err)
+{
+    server->start_s = monotonic_s();
+    transport_t *transport = server->transport =
+        transport_create(server->room, &server->site, server->listener.fd, server->start_s, err);
+    if (!transport)
+        return false;
+    if (!server->listener.private_to_machine && !server->options->public_url)
         timerfd_settime(server->lonely_timer, 0, &(struct itimerspec){.it_value.tv_sec = LONELY_S},
                         NULL);
     transport_watch(transport, server->lonely_timer, on_lonely, server);
     transport_watch(transport, server->signal_fd, on_signal, server);
     transport_watch(transport, server->reloads.fd, on_reload, server);
 
-    if (server->options->json)
-        announce_json(&server->pass);
-    else
-        announce(server, show->name);
-    fflush(stdout);
-    if (server->options->window)
-        open_window(server);
+    if (server->paths.size > 0 && !(server->reloader = reloader_create(
+                                        server->source, &server->paths, &server->reloads, err)))
+        print_problem(err);
+    return true;
+}
 
-    while (!server->stopping)
-        transport_serve(transport);
+static void run(server_t *server)
+{
+    const options_t *options = server->options;
+    announce_room(options, &server->listener, &server->pass, room_name(server->room),
+                  server->recorder ? recorder_earlier_s(server->recorder) : 0);
+    if (options->window)
+        server->window =
+            window_start(&server->site, &server->pass, server->folder, server->relinked);
 
+    double asleep_s = 0;
+    while (!server->stopping) {
+        if (monotonic_has_slept(&asleep_s))
+            room_wake(server->room);
+        transport_serve(server->transport);
+    }
     if (server->window > 0)
         kill(server->window, SIGTERM);
-    close(server->lonely_timer);
+}
+
+static void close_down(server_t *server)
+{
     import_abandon_all();
-    transport_destroy(transport);
-    server->ended_s = monotonic_s() - start_s;
+    if (server->transport)
+        transport_destroy(server->transport);
+    double now_s = server->transport ? monotonic_s() - server->start_s : 0;
+    recorder_close(server->recorder, now_s);
+    keeper_stop(server->keeper, now_s);
     room_destroy(server->room);
-    return true;
+    reloader_destroy(server->reloader);
+    delivery_free(&server->reloads);
+    close(server->lonely_timer);
+    close(server->signal_fd);
 }
 
 bool action_serve(const options_t *options)
 {
-    const char *scene = options->scene ? options->scene : DEFAULT_LESSON;
-    server_t server = {.options = options};
-    buffer_t paths = {0};
+    char *state = state_folder(options->state);
+    server_t server = {options,
+                       {options->scene ? options->scene : DEFAULT_LESSON, options->z_up, state}};
     failure_t err;
     bool served = false;
-
-    char *state = state_folder(options->state);
-    show_source_t source = {scene, options->z_up, state};
-    show_t *show = load_show(&server, source, &paths);
-    if (show && !open_room(&server, scene, &err)) {
+    show_t *show = load_show(&server);
+    if (show && claim_links(&server, &err)) {
+        print_warnings(show);
+        server.signal_fd = signals_take_over();
+        server.lonely_timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+        delivery_init(&server.reloads);
+        served =
+            (open_room(&server, show, &err) && open_doors(&server, &err)) || print_problem(&err);
+        if (served)
+            run(&server);
+        close_down(&server);
+    } else if (show) {
         print_problem(&err);
         show_destroy(show);
-    } else if (show) {
-        print_warnings(show);
-        delivery_init(&server.reloads);
-        reloader_t *reloader =
-            paths.size ? reloader_create(source, &paths, &server.reloads, &err) : NULL;
-        if (paths.size && !reloader)
-            print_problem(&err);
-        served = run(&server, show);
-        reloader_destroy(reloader);
-        delivery_free(&server.reloads);
-        close(server.signal_fd);
     }
-    recorder_close(server.recorder, server.ended_s);
     recording_free(&server.recording);
-    buffer_free(&paths);
+    buffer_free(&server.paths);
+    free(server.folder);
     free(state);
     return served;
 }

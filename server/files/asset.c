@@ -19,6 +19,16 @@ asset_t *asset_create(buffer_t *bytes, bool gzipped, const char *extension)
     return asset;
 }
 
+asset_t *asset_adopt(buffer_t *bytes, const char *name)
+{
+    const char *dot = strchr(name, '.');
+    asset_t *asset = asset_create(bytes, !asset_is(name, PICTURE_EXTENSION), dot ? dot + 1 : "");
+    if (strcmp(asset->name, name) == 0)
+        return asset;
+    asset_release(asset);
+    return NULL;
+}
+
 asset_t *asset_retain(asset_t *asset)
 {
     asset->references++;

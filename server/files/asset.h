@@ -16,6 +16,10 @@ typedef struct {
 
 /* Takes over the buffer's contents. The caller holds the one reference. */
 asset_t *asset_create(buffer_t *bytes, bool gzipped, const char *extension);
+
+/* Likewise for bytes that should be the asset of this name. NULL if they are not. */
+asset_t *asset_adopt(buffer_t *bytes, const char *name);
+
 asset_t *asset_retain(asset_t *asset);
 void asset_release(asset_t *asset);
 

@@ -1,6 +1,5 @@
 #include "server/files/dropbox.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -41,11 +40,8 @@ void dropbox_abandon(dropbox_t *dropbox)
 {
     if (dropbox->file)
         fclose(dropbox->file);
-    DIR *listing = dropbox->folder ? opendir(dropbox->folder) : NULL;
-    if (listing) {
-        for (const struct dirent *entry; (entry = readdir(listing));)
-            unlinkat(dirfd(listing), entry->d_name, 0);
-        closedir(listing);
+    if (dropbox->folder) {
+        folder_sweep(dropbox->folder, "*");
         rmdir(dropbox->folder);
     }
     free(dropbox->folder);

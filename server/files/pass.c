@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "common/base/json_writer.h"
+#include "common/base/maths.h"
 #include "common/host/file.h"
 #include "server/files/show.h"
 #include "server/files/user_folder.h"
@@ -30,8 +31,7 @@ static char *rooms_folder(const char *state)
     return rooms;
 }
 
-/* Allocates the path of a scene's folder. A file is known by its full path. */
-static char *room_folder(const char *state, const char *scene)
+char *pass_folder(const char *state, const char *scene)
 {
     char *full = show_is_lesson(scene) ? NULL : realpath(scene, NULL);
     const char *identity = full ? full : scene;
@@ -74,6 +74,7 @@ static reading_t read_pass(const char *path, pass_t *pass, failure_t *err)
                copy_secret(json_get(root, "code"), CODE_LETTERS, PASS_CODE_LENGTH, pass->code) &&
                copy_secret(json_get(root, "key"), KEY_LETTERS, PASS_KEY_LENGTH, pass->key)) {
         snprintf(pass->origin, sizeof pass->origin, "%s", origin);
+        pass->port = (int)maths_clamp(json_bounded(root, "port", 0), 0, UINT16_MAX);
         reading = PASS_SOUND;
     } else {
         failure_set(err, "%s is damaged", path);
@@ -92,6 +93,7 @@ static void write_pass(const char *path, const pass_t *pass, failure_t *err)
     json_put_string(&text, "code", pass->code);
     json_put_string(&text, "key", pass->key);
     json_put_string(&text, "origin", pass->origin);
+    json_put_number(&text, "port", pass->port);
     json_end_object(&text);
     if (!file_replace(path, text.data, text.size, true, err))
         failure_set(err, "cannot save %s (%s), so these links may not survive a restart", path,
@@ -113,8 +115,8 @@ void pass_draw_key(char out[PASS_KEY_LENGTH + 1])
 
 static bool set_aside(const char *path, failure_t *err)
 {
-    char *aside = path_format("%s.damaged-%08x", path, arc4random());
-    bool moved = rename(path, aside) == 0;
+    char *aside = file_set_aside(path);
+    bool moved = aside != NULL;
     if (moved)
         failure_set(err, "%s was damaged, so the links are new; it is kept as %s", path, aside);
     free(aside);
@@ -136,7 +138,7 @@ static bool settle_pass(const char *path, bool fresh, pass_t *pass, failure_t *e
         draw_secret(CODE_LETTERS, PASS_CODE_LENGTH, pass->code);
         pass_draw_key(pass->key);
     }
-    if (!kept || strcmp(stored.origin, pass->origin) != 0)
+    if (!kept || strcmp(stored.origin, pass->origin) != 0 || stored.port != pass->port)
         write_pass(path, pass, err);
     return true;
 }
@@ -164,6 +166,8 @@ static bool is_claimed(const char *folder)
 static bool claim(const char *folder, const char *scene, failure_t *err)
 {
     int fd = folder_make(folder, 0700, err) ? open_lock(folder, O_RDWR | O_CREAT) : -1;
+    if (fd < 0 && (errno == ENOSPC || errno == EDQUOT))
+        return true; /* with no lock file there is no other server, and saving will warn */
     if (fd < 0)
         return fail(err, "cannot use the state folder %s: %s; choose another with --state", folder,
                     strerror(errno));
@@ -179,7 +183,7 @@ static bool claim(const char *folder, const char *scene, failure_t *err)
 bool pass_claim(const char *state, const char *scene, bool fresh, pass_t *pass, failure_t *err)
 {
     *err = (failure_t){0};
-    char *folder = room_folder(state, scene);
+    char *folder = pass_folder(state, scene);
     char *path = path_format("%s/room.json", folder);
     bool claimed = claim(folder, scene, err) && settle_pass(path, fresh, pass, err);
     free(path);
@@ -217,7 +221,7 @@ static char *only_running_folder(const char *state, failure_t *err)
 
 bool pass_find(const char *state, const char *scene, pass_t *pass, bool *running, failure_t *err)
 {
-    char *folder = scene ? room_folder(state, scene) : only_running_folder(state, err);
+    char *folder = scene ? pass_folder(state, scene) : only_running_folder(state, err);
     if (!folder)
         return false;
     char *path = path_format("%s/room.json", folder);
@@ -234,7 +238,7 @@ bool pass_find(const char *state, const char *scene, pass_t *pass, bool *running
 bool pass_matches(const char *secret, const char *offered)
 {
     size_t length = strlen(secret);
-    return strlen(offered) == length && CRYPTO_memcmp(secret, offered, length) == 0;
+    return length > 0 && strlen(offered) == length && CRYPTO_memcmp(secret, offered, length) == 0;
 }
 
 bool pass_is_code(const pass_t *pass, const char *typed, size_t length)

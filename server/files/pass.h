@@ -12,15 +12,20 @@ enum { PASS_CODE_LENGTH = 8, PASS_KEY_LENGTH = 32, PASS_ORIGIN_BYTES = 256 };
 typedef struct {
     char code[PASS_CODE_LENGTH + 1];
     char key[PASS_KEY_LENGTH + 1];
-    char origin[PASS_ORIGIN_BYTES]; /* "http://HOST:PORT", where it was last served */
+    char origin[PASS_ORIGIN_BYTES]; /* where it was last served: a URL up to the code's slash */
+    int port;                       /* on which it then listened */
 } pass_t;
 
-/* In both calls, `state` is the state folder, or NULL for the user's own. */
+/* In these calls, `state` is the state folder, or NULL for the user's own. */
 
 /* Claims the scene's room until the process ends, and fills in its code and key: new ones if it
- * has none or is to be `fresh`. `pass->origin` must be set. A problem that need not stop the
+ * has none or is to be `fresh`. Its origin and port must be set. A problem that need not stop the
  * lecture, such as a full disk, leaves a message in `err` and still returns true. */
 bool pass_claim(const char *state, const char *scene, bool fresh, pass_t *pass, failure_t *err);
+
+/* Allocates the path of the folder where a scene's room is kept. A file is known by its full path.
+ */
+char *pass_folder(const char *state, const char *scene);
 
 /* Reads a room's pass. With a NULL scene, it is that of the one server that is running. */
 bool pass_find(const char *state, const char *scene, pass_t *pass, bool *running, failure_t *err);
@@ -31,7 +36,7 @@ void pass_draw_key(char out[PASS_KEY_LENGTH + 1]);
 /* Whether some text is the code as a person may type it: in any case, with dashes or spaces. */
 bool pass_is_code(const pass_t *pass, const char *typed, size_t length);
 
-/* Takes the same time wherever the texts differ. */
+/* Takes the same time wherever the texts differ. An empty secret matches nothing. */
 bool pass_matches(const char *secret, const char *offered);
 
 #endif

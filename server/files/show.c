@@ -124,6 +124,7 @@ static show_t *with_saved_cues(show_t *show, show_source_t source, buffer_t *pat
 {
     if (show) {
         show->state = source.state;
+        show->dropped = source.passing;
         saved_cues_load(show, source, paths);
     }
     return show;
@@ -245,10 +246,8 @@ show_t *show_from_asset(const char *name, asset_t *scene_asset)
 
 bool show_take_assets(show_t *show, const buffer_t *assets)
 {
-    const scene_t *scene = show->scene;
-    for (uint32_t i = 0; i < DETAIL_COUNT * scene->asset_count; i++) {
-        uint32_t name = scene->assets[i / DETAIL_COUNT].versions[i % DETAIL_COUNT].name;
-        asset_t *asset = assets_find(assets, scene_text(scene, name));
+    for (uint32_t i = 0; i < scene_file_count(show->scene); i++) {
+        asset_t *asset = assets_find(assets, scene_file_name(show->scene, i));
         if (!asset)
             return false;
         hold_asset(show, asset);

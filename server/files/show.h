@@ -19,8 +19,9 @@ typedef struct {
     asset_t *scene_asset;
     buffer_t assets;   /* asset_t *: once it is published, every file that a viewer may fetch */
     const char *state; /* as its source's */
-    char *cues_path;   /* where new cues are saved, or NULL */
-    buffer_t imports;  /* show.c's */
+    bool dropped;
+    char *cues_path;  /* where new cues are saved, or NULL */
+    buffer_t imports; /* show.c's */
 } show_t;
 
 /* SCENE on the command line: a lesson's name, a scene file or a model file. */

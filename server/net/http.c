@@ -182,7 +182,7 @@ static int begin_exchange(transport_t *transport, struct lws *wsi, const char *p
     end_exchange(transport, wsi);
     exchange_t *exchange = memory_alloc(1, sizeof *exchange);
     lws_set_opaque_user_data(wsi, exchange);
-    lws_strncpy(exchange->path, path, sizeof exchange->path);
+    lws_strncpy(exchange->path, site_strip(transport->site, path), sizeof exchange->path);
 
     char expect[16];
     header(wsi, WSI_TOKEN_HTTP_EXPECT, expect, sizeof expect);
@@ -192,6 +192,7 @@ static int begin_exchange(transport_t *transport, struct lws *wsi, const char *p
         .method = method_of(wsi),
         .path = transport_path_in_room(transport, exchange->path),
         .full_path = exchange->path,
+        .prefix = transport->site->prefix,
         .query = query_of(wsi, exchange->query, sizeof exchange->query),
         .authorization = header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION, exchange->authorization,
                                 sizeof exchange->authorization),

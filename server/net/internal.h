@@ -1,14 +1,15 @@
-/* What the transport's three files share. */
+/* What the transport's files share. */
 #ifndef SERVER_NET_INTERNAL_H
 #define SERVER_NET_INTERNAL_H
 
 #include <libwebsockets.h>
 
 #include "server/files/dropbox.h"
+#include "server/net/door.h"
 #include "server/net/poller.h"
 #include "server/net/transport.h"
 
-enum { MAX_WATCHES = 8, MAX_PATH_BYTES = 256 };
+enum { MAX_WATCHES = 8, MAX_PATH_BYTES = 512 };
 
 typedef struct {
     ready_fn *ready;
@@ -17,11 +18,12 @@ typedef struct {
 
 struct transport {
     room_t *room;
+    const site_t *site;
+    door_t door;
     struct lws_context *context;
     struct lws_vhost *vhost;
     poller_t poller;
     int listening_fd, timer_fd;
-    int highest_fd; /* a connection above this is turned away */
     double start_s, timer_due_s;
     watch_t watches[MAX_WATCHES];
     size_t watch_count;
@@ -32,7 +34,7 @@ struct transport {
 
     size_t adopted_count; /* watches and connections */
     size_t socket_count;  /* the connections that are open WebSockets */
-    bool closing, visited;
+    bool closing;
     buffer_t outgoing;
 };
 

@@ -10,11 +10,11 @@
 /* The page's files, gzipped. */
 extern const embedded_t embedded_page[];
 
-#define SAFETY_HEADERS                                                                       \
-    "Content-Security-Policy: default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; "    \
-    "style-src 'self'; img-src 'self' data:; connect-src 'self' ws: wss:; base-uri 'none'; " \
-    "form-action 'self'\r\n"                                                                 \
-    "Referrer-Policy: no-referrer\r\n"                                                       \
+#define SAFETY_HEADERS                                                                    \
+    "Content-Security-Policy: default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; " \
+    "style-src 'self'; img-src 'self' data:; connect-src 'self'; base-uri 'none'; "       \
+    "form-action 'self'\r\n"                                                              \
+    "Referrer-Policy: no-referrer\r\n"                                                    \
     "X-Content-Type-Options: nosniff\r\n"
 
 static void add_header(response_t *response, const char *name, const char *value)
@@ -91,7 +91,16 @@ static void serve_form(const request_t *request, bool wrong, response_t *respons
 {
     const embedded_t *file = embedded_find(embedded_page, wrong ? "lost.html" : "join.html");
     begin(response, wrong ? "404 Not Found" : "200 OK", media_type(file->name), "no-store");
-    send_gzipped(request, file->bytes, file->size, response);
+    /* It is served at any depth, so its links start from the root, which may have a prefix. */
+    buffer_t page = {0};
+    gzip_expand(file->bytes, file->size, SIZE_MAX, &page);
+    const char *rest = page.data;
+    for (const char *link; (link = strstr(rest, "=\"/")); rest = link + 2) {
+        buffer_append(&response->own_body, rest, (size_t)(link + 2 - rest));
+        buffer_append_text(&response->own_body, request->prefix);
+    }
+    buffer_append_text(&response->own_body, rest);
+    buffer_free(&page);
 }
 
 static void serve_asset(const request_t *request, asset_t *asset, response_t *response)
@@ -171,6 +180,17 @@ static void offer_scene(const room_t *room, response_t *response)
     add_header(response, "Link", link);
 }
 
+static void serve_state(room_t *room, const request_t *request, double now_s, response_t *response)
+{
+    if (room_report(room, has_key(room, request), now_s, &response->own_body)) {
+        begin_json(response, "200 OK");
+        return;
+    }
+    refuse(response, "429 Too Many Requests",
+           "this scene is too large to be asked for so often without the key");
+    add_header(response, "Retry-After", "1");
+}
+
 static void get(room_t *room, const request_t *request, double now_s, response_t *response)
 {
     static const char assets[] = "assets/";
@@ -186,8 +206,7 @@ static void get(room_t *room, const request_t *request, double now_s, response_t
     } else if (asset) {
         serve_asset(request, asset, response);
     } else if (strcmp(name, "api/state") == 0) {
-        begin_json(response, "200 OK");
-        room_report(room, now_s, &response->own_body);
+        serve_state(room, request, now_s, response);
     } else {
         serve_form(request, true, response);
     }
@@ -199,7 +218,10 @@ static void serve_doorstep(const room_t *room, const request_t *request, respons
     const char *code =
         strncmp(request->query, field, strlen(field)) == 0 ? request->query + strlen(field) : NULL;
     bool at_door = strcmp(request->full_path, "/") == 0;
-    if (strcmp(request->full_path, "/join.css") == 0) {
+    if (strcmp(request->full_path, "/health") == 0) {
+        begin_json(response, "200 OK");
+        buffer_append_text(&response->own_body, "{\"ok\":true}");
+    } else if (strcmp(request->full_path, "/join.css") == 0) {
         serve_page(request, embedded_find(embedded_page, "join.css"), response);
     } else if (at_door && code && pass_is_code(room_pass(room), code, strlen(code))) {
         add_slash(room, &(request_t){.query = ""}, response);

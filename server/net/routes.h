@@ -10,6 +10,7 @@ typedef struct {
     const char *method;
     const char *path; /* what follows the room's code, or NULL if the code is wrong */
     const char *full_path;
+    const char *prefix; /* that came before it in the address bar */
     const char *query;
     const char *authorization, *if_none_match;
     bool accepts_gzip;

@@ -3,9 +3,7 @@
 #include <assert.h>
 #include <fcntl.h>
 #include <math.h>
-#include <netdb.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -15,11 +13,9 @@
 
 #define GOODBYE_S 0.3
 
-enum {
-    MAX_DESCRIPTORS = 32768,
-    RESERVED_DESCRIPTORS = 32, /* for our own files, however many viewers come */
-    ACCEPTS_PER_ROUND = 16,    /* a hall that joins at once must not hold up those watching */
-};
+enum { ACCEPTS_PER_ROUND = 16 }; /* a hall that joins at once must not hold up those watching */
+
+extern const char embedded_page_build[];
 
 double transport_now(const transport_t *transport)
 {
@@ -47,7 +43,6 @@ const char *transport_path_in_room(const transport_t *transport, const char *pat
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                     size_t size)
 {
-    (void)user;
     transport_t *transport = lws_context_user(lws_get_context(wsi));
     switch (reason) {
     case LWS_CALLBACK_SERVER_WRITEABLE:
@@ -64,6 +59,8 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     }
     case LWS_CALLBACK_WSI_DESTROY:
         transport->adopted_count--;
+        if (user)
+            --*(uint32_t *)user; /* its tally at the door */
         return http_callback(transport, wsi, reason, in, size);
     default:
         return http_callback(transport, wsi, reason, in, size);
@@ -76,43 +73,28 @@ static const struct lws_protocols protocols[] = {
     {0},
 };
 
-/* A connection from this machine has the same address at both ends. */
-static bool is_from_elsewhere(int fd)
-{
-    char hosts[2][NI_MAXHOST] = {"", ""};
-    for (int i = 0; i < 2; i++) {
-        struct sockaddr_storage address;
-        socklen_t size = sizeof address;
-        if ((i ? getpeername(fd, (struct sockaddr *)&address, &size)
-               : getsockname(fd, (struct sockaddr *)&address, &size)) != 0)
-            return false;
-        getnameinfo((struct sockaddr *)&address, size, hosts[i], sizeof hosts[i], NULL, 0,
-                    NI_NUMERICHOST);
-    }
-    return strcmp(hosts[0], hosts[1]) != 0;
-}
-
 bool transport_has_had_visitors(const transport_t *transport)
 {
-    return transport->visited;
+    return transport->door.visited;
 }
 
 static void accept_connections(void *context, double now_s)
 {
-    (void)now_s;
     transport_t *transport = context;
-    for (int i = 0; i < ACCEPTS_PER_ROUND; i++) {
+    for (int i = 0; i < ACCEPTS_PER_ROUND && !transport->closing; i++) {
         int fd = accept4(transport->listening_fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (fd < 0)
             return;
-        if (fd > transport->highest_fd || transport->closing) {
-            close(fd);
+        uint32_t *tally = door_admit(&transport->door, fd, !transport->site->cert, now_s);
+        if (!tally)
             continue;
-        }
-        transport->visited = transport->visited || is_from_elsewhere(fd);
         transport->adopted_count++;
         poller_add(&transport->poller, fd, true);
-        lws_adopt_socket_vhost(transport->vhost, fd);
+        struct lws *wsi = lws_adopt_socket_vhost(transport->vhost, fd);
+        if (wsi)
+            lws_set_wsi_user(wsi, tally);
+        else
+            --*tally;
     }
 }
 
@@ -156,17 +138,8 @@ void transport_watch(transport_t *transport, int fd, ready_fn *ready, void *cont
     });
 }
 
-/* Returns the limit. libwebsockets reads it once, and sizes its tables by it. */
-static int settle_descriptor_limit(void)
-{
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = limit.rlim_max < MAX_DESCRIPTORS ? limit.rlim_max : MAX_DESCRIPTORS;
-    setrlimit(RLIMIT_NOFILE, &limit);
-    return (int)limit.rlim_cur;
-}
-
-transport_t *transport_create(room_t *room, int listening_fd, double start_s, failure_t *err)
+transport_t *transport_create(room_t *room, const site_t *site, int listening_fd, double start_s,
+                              failure_t *err)
 {
     /* Finds phones that left without a word. */
     static const lws_retry_bo_t liveness = {.secs_since_valid_ping = 50,
@@ -177,10 +150,12 @@ transport_t *transport_create(room_t *room, int listening_fd, double start_s, fa
         .dropbox = dropbox_create(room_state_folder(room)),
         .listening_fd = listening_fd,
         .timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
-        .highest_fd = settle_descriptor_limit() - RESERVED_DESCRIPTORS,
+        .site = site,
         .start_s = start_s,
         .timer_due_s = INFINITY,
     };
+    door_init(&transport->door);
+    room_set_page_build(room, embedded_page_build);
     buffer_extend(&transport->outgoing, LWS_PRE);
 
     struct lws_context_creation_info info = {
@@ -193,7 +168,15 @@ transport_t *transport_create(room_t *room, int listening_fd, double start_s, fa
         .max_http_header_data = 16384, /* a campus's cookies can fill the usual 4096 */
         .pt_serv_buf_size = 64 << 10,  /* what an upload moves in one round */
         .retry_and_idle_policy = &liveness,
+        .ssl_cert_filepath = site->cert,
+        .ssl_private_key_filepath = site->cert_key,
+        .alpn = "http/1.1",
     };
+    /* Someone who types the address leaves out "https://". */
+    if (site->cert)
+        info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT |
+                        LWS_SERVER_OPTION_REDIRECT_HTTP_TO_HTTPS |
+                        LWS_SERVER_OPTION_ALLOW_NON_SSL_ON_SSL_PORT;
     lws_set_log_level(0, NULL);
     transport->context = lws_create_context(&info);
     transport->vhost = transport->context ? lws_create_vhost(transport->context, &info) : NULL;

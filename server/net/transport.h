@@ -2,13 +2,16 @@
 #ifndef SERVER_NET_TRANSPORT_H
 #define SERVER_NET_TRANSPORT_H
 
+#include "server/net/site.h"
 #include "server/room/room.h"
 
 typedef struct transport transport_t;
 
-/* Takes over the listening socket. The server's time counts from `start_s` on the monotonic clock.
+/* Takes over the listening socket, and borrows the site. The server's time counts from `start_s` on
+ * the monotonic clock.
  */
-transport_t *transport_create(room_t *room, int listening_fd, double start_s, failure_t *err);
+transport_t *transport_create(room_t *room, const site_t *site, int listening_fd, double start_s,
+                              failure_t *err);
 
 /* Says goodbye to every viewer, waiting a moment at most. */
 void transport_destroy(transport_t *transport);

@@ -1,12 +1,12 @@
 /* Carries whole messages between a socket and its session. */
 #include <stdlib.h>
-#include <strings.h>
 
 #include "common/base/memory.h"
 #include "server/net/internal.h"
 
 enum {
     HELLO_TIMEOUT_S = 10,
+    FAREWELL_S = 1,
     MAX_WRITES_PER_ROUND = 64,
     MAX_SKIPPED_BYTES = 4 << 20, /* of one oversized message, before the socket is closed */
 };
@@ -17,11 +17,11 @@ typedef struct {
     session_t *session;
     buffer_t incoming;
     size_t incoming_size; /* which keeps counting past the limit */
-    bool writing, woken;
+    bool writing, woken, leaving;
 } socket_t;
 
 /* Any page may open a WebSocket to any host, so a browser must be on one of ours. */
-static bool is_same_origin(struct lws *wsi)
+static bool is_same_origin(const site_t *site, struct lws *wsi)
 {
     char origin[MAX_PATH_BYTES];
     char host[MAX_PATH_BYTES];
@@ -30,17 +30,16 @@ static bool is_same_origin(struct lws *wsi)
     if (lws_hdr_copy(wsi, origin, sizeof origin, WSI_TOKEN_ORIGIN) <= 0 ||
         lws_hdr_copy(wsi, host, sizeof host, WSI_TOKEN_HOST) <= 0)
         return false;
-    const char *separator = strstr(origin, "://");
-    return separator && strcasecmp(separator + 3, host) == 0;
+    return site_allows(site, origin, host);
 }
 
 static int admit(const transport_t *transport, struct lws *wsi)
 {
     char path[MAX_PATH_BYTES] = "";
     lws_hdr_copy(wsi, path, sizeof path, WSI_TOKEN_GET_URI);
-    const char *inside = transport_path_in_room(transport, path);
+    const char *inside = transport_path_in_room(transport, site_strip(transport->site, path));
     bool found = inside && strcmp(inside, "/ws") == 0;
-    if (found && is_same_origin(wsi))
+    if (found && is_same_origin(transport->site, wsi))
         return 0;
     lws_return_http_status(wsi, found ? HTTP_STATUS_FORBIDDEN : HTTP_STATUS_NOT_FOUND, NULL);
     return -1;
@@ -87,10 +86,22 @@ static int write_waiting(transport_t *transport, socket_t *socket)
     return 0;
 }
 
+/* One that does not read would never be told, and would go on flooding. */
+static void hurry_out(socket_t *socket)
+{
+    if (!socket->leaving)
+        lws_set_timeout(socket->wsi, PENDING_TIMEOUT_USER_OK, FAREWELL_S);
+    socket->leaving = true;
+}
+
 static void deliver(const transport_t *transport, socket_t *socket)
 {
     failure_t why;
     bool was_anonymous = !session_said_hello(socket->session);
+    if (!session_may_speak(socket->session, transport_now(transport))) {
+        hurry_out(socket);
+        return;
+    }
     if (lws_frame_is_binary(socket->wsi)) {
         session_refuse(socket->session, "expected a text message, not a binary one");
     } else if (socket->incoming_size > PROTOCOL_MAX_MESSAGE) {

@@ -24,58 +24,12 @@ void authority_announce(authority_t *authority, change_t change, double now_s)
             : INFINITY;
 }
 
-/* Whether the file says the same of a channel as it did. */
-static bool is_unedited(const show_t *old, uint32_t old_index, const show_t *new, uint32_t index)
-{
-    const channel_t *was = &old->scene->channels[old_index];
-    const channel_t *is = &new->scene->channels[index];
-    if (old->compiled.written[old_index] != new->compiled.written[index])
-        return false;
-    if (index < CHANNEL_FIRST_PARAM)
-        return !new->compiled.written[index] || was->initial == is->initial;
-    return was->initial == is->initial && was->min == is->min && was->max == is->max &&
-           was->wraps == is->wraps;
-}
-
-/* Turns the values of the old show's channels into those of the new one's. */
-static void carry_over(const show_t *old, const show_t *new, double values[CHANNEL_MAX])
-{
-    double before[CHANNEL_MAX];
-    memcpy(before, values, sizeof before);
-    for (uint32_t i = 0; i < new->scene->channel_count; i++) {
-        const channel_t *channel = &new->scene->channels[i];
-        uint32_t was = scene_find_channel(old->scene, scene_text(new->scene, channel->name));
-        values[i] = channel->initial;
-        if (was == SCENE_NONE || !is_unedited(old, was, new, i))
-            continue;
-        /* An automatic framing follows the scene as it grows, and a zoom is relative to it. */
-        double initial = old->scene->channels[was].initial;
-        if (i == CHANNEL_DISTANCE && initial != channel->initial)
-            values[i] *= before[was] / initial;
-        else if (i == CHANNEL_TIME || before[was] != initial)
-            values[i] = before[was];
-    }
-}
-
-/* Starts the state of a new version of the show from where the present one has got to. */
-static void resume(authority_t *authority, const show_t *show, double now_s)
-{
-    double values[CHANNEL_MAX] = {0};
-    authority_evaluate_settled(authority, now_s, values);
-    carry_over(authority->show, show, values);
-    carry_over(authority->show, show, authority->before_lending);
-    state_init(&authority->state, show->scene, now_s);
-    for (uint32_t i = 0; i < show->scene->channel_count; i++)
-        state_set(&authority->state, show->scene, i, values[i], now_s);
-    state_follow_rates(&authority->state, show->scene, now_s);
-}
-
 /* Puts a show on, from its beginning unless it `continues` the one before. */
 static void present(authority_t *authority, show_t *show, bool continues, double now_s)
 {
     show_t *old = authority->show;
     if (continues)
-        resume(authority, show, now_s);
+        resume_in(authority, show, now_s);
     else
         state_init(&authority->state, show->scene, now_s);
 
@@ -154,6 +108,14 @@ void authority_input(authority_t *authority, controller_t *controller, const inp
         }
     }
     authority_announce(authority, (change_t){0}, now_s);
+}
+
+bool authority_is_moving(const authority_t *authority)
+{
+    bool moving = false;
+    for (uint32_t i = 0; i < authority->show->scene->channel_count; i++)
+        moving |= authority->state.courses[i].rate != 0;
+    return moving;
 }
 
 bool controller_is_holding(const controller_t *controller)

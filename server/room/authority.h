@@ -57,12 +57,20 @@ void authority_present(authority_t *authority, show_t *show, double now_s);
  * them. */
 void authority_reload(authority_t *authority, show_t *show, double now_s);
 
+/* The first adds members to an open object, from which the second goes on after a restart, in the
+ * show that is on. Nothing that was held or lent is kept. */
+void authority_save(const authority_t *authority, double now_s, buffer_t *out);
+void authority_resume(authority_t *authority, const json_t *saved, double now_s);
+
 /* From now on it decides nothing, and passes on what was recorded. It borrows the recording, whose
  * first show it must have been made with. */
 void authority_replay(authority_t *authority, const recording_t *recording, double now_s);
 
 /* NULL unless it is replaying. */
 player_t *authority_player(authority_t *authority);
+
+/* Whether any value is changing by itself. */
+bool authority_is_moving(const authority_t *authority);
 
 /* Someone has changed the picture, so an exhibit's loop waits. */
 void authority_note_input(authority_t *authority, double now_s);

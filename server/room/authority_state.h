@@ -36,6 +36,9 @@ void authority_announce(authority_t *authority, change_t change, double now_s);
 void authority_evaluate_settled(const authority_t *authority, double now_s,
                                 double values[CHANNEL_MAX]);
 
+/* Starts the state of a new version of the show from where the present one has got to. */
+void resume_in(authority_t *authority, const show_t *show, double now_s);
+
 /* Each does what is due, and returns when to call again. */
 double exhibit_tick(authority_t *authority, double now_s);
 double replay_tick(authority_t *authority, double now_s);

@@ -2,6 +2,7 @@
 #ifndef SERVER_ROOM_INTERNAL_H
 #define SERVER_ROOM_INTERNAL_H
 
+#include "common/base/allowance.h"
 #include "server/room/authority.h"
 #include "server/room/mirror.h"
 #include "server/room/room.h"
@@ -22,7 +23,9 @@ struct room {
     size_t lane_sizes[LANE_COUNT];
     struct session_list timed;    /* presenters, the driver, and streams of transforms */
     struct session_list everyone; /* who has said hello */
-    size_t viewer_count;
+    size_t viewer_count, stream_count;
+    const char *page_build;
+    allowance_t reports; /* bytes of large ones */
 
     TAILQ_HEAD(, session) hands; /* that are up */
     session_t *driver;
@@ -60,6 +63,7 @@ struct session {
     buffer_t replies; /* messages for this session alone, each with its NUL */
     size_t replies_sent;
     const char *close_reason;
+    allowance_t messages;
 
     double transforms_interval_s; /* if not 0, it gets these instead of a lane */
     double transforms_due_s;
@@ -70,6 +74,9 @@ struct session {
 /* A message for one session: begin it, add its members, and send it. */
 buffer_t *session_begin_reply(const session_t *session, const char *type);
 void session_send_reply(session_t *session, buffer_t *reply);
+
+/* Says why, and then closes it. The text must last. */
+void session_dismiss(session_t *session, const char *why);
 
 void session_set_driving(session_t *session, bool driving);
 void session_set_watching(session_t *session, bool watching);

@@ -129,9 +129,25 @@ void room_present(room_t *room, show_t *show, double now_s)
     authority_note_input(room->authority, now_s);
 }
 
+void room_set_page_build(room_t *room, const char *build)
+{
+    room->page_build = build;
+}
+
+void room_wake(room_t *room)
+{
+    for (session_t *at = LIST_FIRST(&room->everyone); at; at = LIST_NEXT(at, in_everyone))
+        session_send_reply(at, session_begin_reply(at, "slept"));
+}
+
 bool room_takes_models(const room_t *room)
 {
     return !authority_player(room->authority);
+}
+
+const char *room_name(const room_t *room)
+{
+    return mirror_show(room->mirror)->name;
 }
 
 const pass_t *room_pass(const room_t *room)
@@ -154,9 +170,15 @@ const char *room_scene_name(const room_t *room)
     return mirror_show(room->mirror)->scene_asset->name;
 }
 
-void room_report(room_t *room, double now_s, buffer_t *out)
+bool room_report(room_t *room, bool trusted, double now_s, buffer_t *out)
 {
+    /* A small one costs no more than any other request. Large ones get about a tenth of a core. */
+    enum { SMALL_BYTES = 64 << 10, BYTES_PER_S = 20 << 20, BURST_BYTES = 40 << 20 };
+    if (!trusted && !allowance_is_left(&room->reports, BYTES_PER_S, BURST_BYTES, now_s))
+        return false;
     report_state(room->mirror, room->viewer_count, now_s, out);
+    room->reports.used += !trusted && out->size > SMALL_BYTES ? (double)out->size : 0;
+    return true;
 }
 
 bool room_command(room_t *room, const char *text, size_t size, double now_s, failure_t *err)

@@ -34,7 +34,14 @@ void room_reload(room_t *room, show_t *show, const failure_t *why_not, double no
 /* Takes over a published show, such as a dropped model, and starts it. */
 void room_present(room_t *room, show_t *show, double now_s);
 
+/* Names the version of the page, so that one that was left open can tell. The text must last. */
+void room_set_page_build(room_t *room, const char *build);
+
+/* The server's clock has stood still, so every screen must set its own again. */
+void room_wake(room_t *room);
+
 bool room_takes_models(const room_t *room);
+const char *room_name(const room_t *room); /* of the show that is on */
 const pass_t *room_pass(const room_t *room);
 const char *room_state_folder(const room_t *room);
 
@@ -44,13 +51,17 @@ asset_t *room_find_asset(const room_t *room, const char *name);
 /* The asset that a `state` names now. */
 const char *room_scene_name(const room_t *room);
 
-void room_report(room_t *room, double now_s, buffer_t *out);
+/* Returns false if a large scene has been asked for too often, unless it is `trusted`. */
+bool room_report(room_t *room, bool trusted, double now_s, buffer_t *out);
 
 /* Runs a message from a request that carried the key. */
 bool room_command(room_t *room, const char *text, size_t size, double now_s, failure_t *err);
 
 session_t *session_open(room_t *room, wake_fn *wake, void *connection);
 void session_close(session_t *session, double now_s);
+
+/* Ask before each message. If not, the session is being closed, and need not be read. */
+bool session_may_speak(session_t *session, double now_s);
 
 /* `text` ends with a NUL, which `size` does not count. */
 void session_receive(session_t *session, const char *text, size_t size, double now_s);

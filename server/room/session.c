@@ -11,10 +11,19 @@
 #define PING_INTERVAL_S 0.5
 #define TRANSFORMS_MAX_HZ 60
 #define TRANSFORMS_MAX_BYTES_PER_S 1e6
-#define TRANSFORMS_FRESH_S 0.004 /* streams that are due together share one encoding */
+/* Streams that are due together share one encoding, and a large one is shared for longer. */
+#define TRANSFORMS_FRESH_S 0.004
+#define TRANSFORMS_ENCODED_BYTES_PER_S 1e7
 
 enum {
     MAX_UNSENT_REPLY_BYTES = 256 << 10,
+    /* A second's worth, and a burst. A viewer of ours sends about 40 on joining, and then 1 in 5 s.
+     */
+    VIEWER_MESSAGES = 300,
+    VIEWER_BURST = 1000,
+    CONTROLLER_MESSAGES = 10000,
+    CONTROLLER_BURST = 50000,
+    MAX_STREAMS = 256, /* of transforms, to viewers */
     MAX_DISPLAYS = 64, /* any more are served as audience, so a hall cannot triple the load */
 };
 
@@ -68,6 +77,7 @@ void session_set_driving(session_t *session, bool driving)
 {
     unseat(session);
     session->controller.driver = driving;
+    session->messages = (allowance_t){0};
     seat(session);
 }
 
@@ -91,6 +101,7 @@ void session_close(session_t *session, double now_s)
         audience_raise_hand(session, false);
         LIST_REMOVE(session, in_everyone);
         room->viewer_count--;
+        room->stream_count -= session->transforms_interval_s > 0;
     }
     buffer_free(&session->replies);
     free(session);
@@ -110,10 +121,13 @@ buffer_t *session_begin_reply(const session_t *session, const char *type)
 void session_send_reply(session_t *session, buffer_t *reply)
 {
     json_end_object(reply);
-    if (session->replies.size > MAX_UNSENT_REPLY_BYTES)
+    if (session->replies.size > MAX_UNSENT_REPLY_BYTES) {
         session->close_reason = "too many answers were left unread";
-    else
+        buffer_free(&session->replies);
+        session->replies_sent = 0;
+    } else if (!session->close_reason) {
         buffer_append(&session->replies, reply->data, reply->size + 1);
+    }
     session->wake(session->connection);
 }
 
@@ -122,6 +136,13 @@ void session_refuse(session_t *session, const char *why)
     buffer_t *reply = session_begin_reply(session, "error");
     json_put_string(reply, "message", why);
     session_send_reply(session, reply);
+}
+
+void session_dismiss(session_t *session, const char *why)
+{
+    if (!session->close_reason)
+        session_refuse(session, why);
+    session->close_reason = why;
 }
 
 void session_send_notice(session_t *session)
@@ -154,6 +175,7 @@ static void admit(session_t *session, bool paired)
     bool presenter = session->controller.presenter;
     session->id = ++room->last_id;
     room->viewer_count++;
+    room->stream_count += session->transforms_interval_s > 0;
     LIST_INSERT_HEAD(&room->everyone, session, in_everyone);
     seat(session);
     audience_changed(room);
@@ -163,6 +185,8 @@ static void admit(session_t *session, bool paired)
     json_put_number(reply, "id", session->id);
     json_put_string(reply, "role", presenter ? "presenter" : "viewer");
     json_put_number(reply, "epoch", room->epoch);
+    if (room->page_build)
+        json_put_string(reply, "build", room->page_build);
     if (presenter)
         write_lessons(room, reply);
     if (paired)
@@ -193,6 +217,9 @@ static bool hello(session_t *session, const json_t *message, double now_s, failu
                        "hello: that pairing code is used or out of date; ask for a new one");
     session->controller.presenter =
         paired || (json_string(key) && pass_matches(session->room->pass.key, json_string(key)));
+    if (hz > 0 && !session->controller.presenter && session->room->stream_count >= MAX_STREAMS)
+        return fail(err, "hello: transforms: at most %d sockets can have them at once",
+                    MAX_STREAMS);
     if (key && !session->controller.presenter)
         session_refuse(session, "hello: that is not the presenter's key; you can still watch");
     session->display = display;
@@ -238,6 +265,16 @@ static bool dispatch(session_t *session, const json_t *message, double now_s, fa
                     PROTOCOL_VERSION);
     return json_is_text(type, "ping") ? answer_probe(session, message, now_s)
                                       : run_command(session, message, now_s, err);
+}
+
+bool session_may_speak(session_t *session, double now_s)
+{
+    bool controls = session->controller.presenter || session->controller.driver;
+    if (!allowance_is_left(&session->messages, controls ? CONTROLLER_MESSAGES : VIEWER_MESSAGES,
+                           controls ? CONTROLLER_BURST : VIEWER_BURST, now_s))
+        session_dismiss(session, "too many messages; docs/protocol.md gives the limits");
+    session->messages.used++;
+    return !session->close_reason;
 }
 
 void session_receive(session_t *session, const char *text, size_t size, double now_s)
@@ -286,7 +323,9 @@ double session_tick(session_t *session, double now_s)
 static const buffer_t *next_transforms(session_t *session, double now_s)
 {
     room_t *room = session->room;
-    if (!room->transforms.size || now_s > room->transforms_at_s + TRANSFORMS_FRESH_S) {
+    double fresh_s = maths_max(TRANSFORMS_FRESH_S,
+                               (double)room->transforms.size / TRANSFORMS_ENCODED_BYTES_PER_S);
+    if (!room->transforms.size || now_s > room->transforms_at_s + fresh_s) {
         report_transforms(room->mirror, now_s, &room->transforms);
         room->transforms_at_s = now_s;
     }
@@ -312,14 +351,14 @@ static const buffer_t *next_briefing(session_t *session)
 
 output_t session_next(session_t *session, double now_s)
 {
-    if (session->close_reason)
-        return (output_t){OUTPUT_CLOSE, session->close_reason, strlen(session->close_reason)};
     if (session->replies_sent < session->replies.size) {
         const char *reply = session->replies.data + session->replies_sent;
         session->replies_sent += strlen(reply) + 1;
         session->wake(session->connection);
         return (output_t){OUTPUT_TEXT, reply, strlen(reply)};
     }
+    if (session->close_reason)
+        return (output_t){OUTPUT_CLOSE, session->close_reason, strlen(session->close_reason)};
     if (session->replies_sent > 0) {
         buffer_free(&session->replies);
         session->replies_sent = 0;
