@@ -15,7 +15,7 @@
 enum { RADIUS = CHANNEL_FIRST_PARAM, LIFT };
 
 static hall_t *hall;
-static screen_t *presenter, *phone;
+static device_t *presenter, *phone;
 
 static void open_hall(uint64_t seed)
 {
@@ -46,7 +46,7 @@ static void assert_reported(double shown, const json_t *reported)
     assert_near(shown, json_number(reported), 1e-5 * (1 + fabs(shown)));
 }
 
-static void assert_shows(screen_t *screen, const json_t *report)
+static void assert_shows(device_t *screen, const json_t *report)
 {
     assert_int_equal(viewer_status(screen->viewer), VIEWER_LIVE);
     assert_string_equal(screen_text(screen, SLOT_TOP), "");
@@ -87,7 +87,7 @@ static void assert_all_converge(double within_s)
     json_free(report);
 }
 
-static double clock_error_s(const screen_t *screen)
+static double clock_error_s(const device_t *screen)
 {
     return viewer_server_time(screen->viewer, screen_time(screen)) - hall_server_time(hall);
 }
@@ -97,7 +97,7 @@ TEST(a_latecomer_is_in_step_and_then_almost_silent)
     hall_command(hall, "{'type':'drag','dx':0.3,'dy':0.1}");
     hall_command(hall, "{'type':'parent','node':'box','to':'table'}");
     hall_run(hall, 7);
-    screen_t *late = hall_add_screen(hall, SCREEN_AUDIENCE, 0.005, 0.03);
+    device_t *late = hall_add_screen(hall, SCREEN_AUDIENCE, 0.005, 0.03);
     assert_int_equal(viewer_status(late->viewer), VIEWER_CONNECTING);
     assert_string_equal(screen_text(late, SLOT_CENTRE), "Connecting…");
     hall_run(hall, 3);
@@ -188,7 +188,7 @@ TEST(every_lesson_can_be_switched_to_without_a_gap)
 
 TEST(a_lesson_left_before_it_loaded_is_not_asked_for_again)
 {
-    screen_t *distant = hall_add_screen(hall, SCREEN_DISPLAY, 0.1, 0);
+    device_t *distant = hall_add_screen(hall, SCREEN_DISPLAY, 0.1, 0);
     hall_run(hall, 1);
     hall_command(hall, "{'type':'lesson','name':'keys'}");
     hall_run(hall, 0.1);
@@ -235,7 +235,7 @@ static void disturb_at_random(dice_t *dice)
         "{'type':'lesson','name':'table'}",
         "{'type':'lesson','name':'turntable'}",
     };
-    screen_t *screen = &hall->screens[dice_below(dice, hall->screen_count)];
+    device_t *screen = &hall->screens[dice_below(dice, hall->screen_count)];
     size_t roll = dice_below(dice, 20);
     if (roll == 0) {
         hall_stop_server(hall);

@@ -13,7 +13,7 @@
 enum { SPEED = CHANNEL_FIRST_PARAM, ANGLE };
 
 static hall_t *hall;
-static screen_t *presenter, *display, *phone;
+static device_t *presenter, *display, *phone;
 
 static int set_up(void **unused)
 {
@@ -99,7 +99,7 @@ TEST(a_latecomer_joins_an_ease_where_it_has_got_to)
 {
     hall_command(hall, "{'type':'cue','to':0}");
     hall_run(hall, 0.2);
-    screen_t *late = hall_add_screen(hall, SCREEN_DISPLAY, 0.001, 0);
+    device_t *late = hall_add_screen(hall, SCREEN_DISPLAY, 0.001, 0);
     hall_run(hall, 0.3);
     assert_near(screen_value(late, CHANNEL_DISTANCE), screen_value(display, CHANNEL_DISTANCE),
                 0.05);
@@ -107,7 +107,7 @@ TEST(a_latecomer_joins_an_ease_where_it_has_got_to)
 
 TEST(reduced_motion_cuts)
 {
-    screen_t *calm = hall_add_viewer(hall, (viewer_options_t){.calm = true}, 0.005, 0);
+    device_t *calm = hall_add_viewer(hall, (viewer_options_t){.calm = true}, 0.005, 0);
     hall_run(hall, 1);
     hall_command(hall, "{'type':'cue','to':0}");
     for (int ms = 0; ms < 200; ms++) {

@@ -28,14 +28,14 @@ double hall_server_time(const hall_t *hall)
     return true_time(hall) + hall->clock_offset_s;
 }
 
-double screen_time(const screen_t *screen)
+double screen_time(const device_t *screen)
 {
     return true_time(screen->hall) + screen->clock_offset_s;
 }
 
 /* ---- The network. Like TCP, a wire keeps its order and loses nothing. */
 
-static packet_t *post(screen_t *screen, wire_t *wire, packet_kind_t kind)
+static packet_t *post(device_t *screen, wire_t *wire, packet_kind_t kind)
 {
     hall_t *hall = screen->hall;
     packet_t *packet = memory_alloc(1, sizeof *packet);
@@ -47,10 +47,10 @@ static packet_t *post(screen_t *screen, wire_t *wire, packet_kind_t kind)
     return packet;
 }
 
-typedef void arrival_fn(screen_t *screen, const packet_t *packet);
+typedef void arrival_fn(device_t *screen, const packet_t *packet);
 
 /* With no `arrive`, throws everything away. */
-static void deliver(screen_t *screen, wire_t *wire, arrival_fn *arrive)
+static void deliver(device_t *screen, wire_t *wire, arrival_fn *arrive)
 {
     packet_t *packet;
     while ((packet = STAILQ_FIRST(wire)) && (!arrive || packet->due_s <= true_time(screen->hall))) {
@@ -66,11 +66,11 @@ static void deliver(screen_t *screen, wire_t *wire, arrival_fn *arrive)
 
 static void wake(void *connection)
 {
-    screen_t *screen = connection;
+    device_t *screen = connection;
     screen->woken = true;
 }
 
-void screen_drop(screen_t *screen)
+void screen_drop(device_t *screen)
 {
     if (screen->session)
         session_close(screen->session, hall_server_time(screen->hall));
@@ -79,7 +79,7 @@ void screen_drop(screen_t *screen)
     post(screen, &screen->down, PACKET_CLOSE);
 }
 
-static void arrive_at_server(screen_t *screen, const packet_t *packet)
+static void arrive_at_server(device_t *screen, const packet_t *packet)
 {
     hall_t *hall = screen->hall;
     hall->due_s = -INFINITY;
@@ -99,7 +99,7 @@ static void arrive_at_server(screen_t *screen, const packet_t *packet)
     }
 }
 
-static void write_session(screen_t *screen)
+static void write_session(device_t *screen)
 {
     while (screen->session && screen->woken && !screen->cut_off) {
         screen->woken = false;
@@ -128,28 +128,28 @@ static void run_server(hall_t *hall)
 
 static void host_connect(void *context)
 {
-    screen_t *screen = context;
+    device_t *screen = context;
     screen->socket++;
     post(screen, &screen->up, PACKET_OPEN);
 }
 
 static void host_disconnect(void *context)
 {
-    screen_t *screen = context;
+    device_t *screen = context;
     post(screen, &screen->up, PACKET_CLOSE);
     screen->socket++;
 }
 
 static void host_send(void *context, const char *text, size_t size)
 {
-    screen_t *screen = context;
+    device_t *screen = context;
     screen->sent_count++;
     buffer_append(&post(screen, &screen->up, PACKET_TEXT)->text, text, size);
 }
 
 static void host_fetch(void *context, const char *asset)
 {
-    screen_t *screen = context;
+    device_t *screen = context;
     packet_t *request = post(screen, &screen->downloads, PACKET_TEXT);
     request->due_s += screen->delay_s;
     buffer_append_text(&request->text, asset);
@@ -162,7 +162,7 @@ static void host_forget(void *context, const char *asset)
     (void)asset;
 }
 
-static void arrive_at_viewer(screen_t *screen, const packet_t *packet)
+static void arrive_at_viewer(device_t *screen, const packet_t *packet)
 {
     if (packet->socket != screen->socket)
         return;
@@ -182,7 +182,7 @@ static void arrive_at_viewer(screen_t *screen, const packet_t *packet)
     }
 }
 
-static void finish_download(screen_t *screen, const packet_t *request)
+static void finish_download(device_t *screen, const packet_t *request)
 {
     const char *name = buffer_text(&request->text);
     const asset_t *asset = screen->hall->room ? room_find_asset(screen->hall->room, name) : NULL;
@@ -195,7 +195,7 @@ static void finish_download(screen_t *screen, const packet_t *request)
     screen->due_s = -INFINITY;
 }
 
-static void run_screen(screen_t *screen)
+static void run_screen(device_t *screen)
 {
     if (!screen->cut_off) {
         deliver(screen, &screen->down, arrive_at_viewer);
@@ -208,30 +208,30 @@ static void run_screen(screen_t *screen)
         viewer_frame(screen->viewer, screen_time(screen));
 }
 
-const frame_t *screen_frame(screen_t *screen)
+const frame_t *screen_frame(device_t *screen)
 {
     return viewer_frame(screen->viewer, screen_time(screen));
 }
 
-double screen_value(screen_t *screen, uint32_t channel)
+double screen_value(device_t *screen, uint32_t channel)
 {
     const frame_t *frame = screen_frame(screen);
     return frame ? frame->values[channel] : NAN;
 }
 
-const char *screen_text(screen_t *screen, slot_t slot)
+const char *screen_text(device_t *screen, slot_t slot)
 {
     return viewer_text(screen->viewer, slot, screen_time(screen));
 }
 
-bool screen_input(screen_t *screen, input_t input)
+bool screen_input(device_t *screen, input_t input)
 {
     bool meant = viewer_input(screen->viewer, &input, screen_time(screen));
     screen->due_s = viewer_tick(screen->viewer, screen_time(screen));
     return meant;
 }
 
-void screen_touch(screen_t *screen, pointer_phase_t phase, double x, double y)
+void screen_touch(device_t *screen, pointer_phase_t phase, double x, double y)
 {
     viewer_pointer(screen->viewer, &(pointer_t){phase, 0, x, y, CHORD_LEFT}, screen_time(screen));
     screen->due_s = viewer_tick(screen->viewer, screen_time(screen));
@@ -239,11 +239,11 @@ void screen_touch(screen_t *screen, pointer_phase_t phase, double x, double y)
 
 /* ---- The hall */
 
-screen_t *hall_add_viewer(hall_t *hall, viewer_options_t options, double delay_s, double jitter_s)
+device_t *hall_add_viewer(hall_t *hall, viewer_options_t options, double delay_s, double jitter_s)
 {
     assert_true(hall->screen_count < HALL_MAX_SCREENS);
-    screen_t *screen = &hall->screens[hall->screen_count++];
-    *screen = (screen_t){.hall = hall, .delay_s = delay_s, .jitter_s = jitter_s};
+    device_t *screen = &hall->screens[hall->screen_count++];
+    *screen = (device_t){.hall = hall, .delay_s = delay_s, .jitter_s = jitter_s};
     screen->clock_offset_s = dice_between(&hall->dice, 0, 1e5);
     STAILQ_INIT(&screen->up);
     STAILQ_INIT(&screen->down);
@@ -255,7 +255,7 @@ screen_t *hall_add_viewer(hall_t *hall, viewer_options_t options, double delay_s
     return screen;
 }
 
-screen_t *hall_add_screen(hall_t *hall, screen_kind_t kind, double delay_s, double jitter_s)
+device_t *hall_add_screen(hall_t *hall, screen_kind_t kind, double delay_s, double jitter_s)
 {
     viewer_options_t options = {
         .key = kind == SCREEN_PRESENTER ? HALL_KEY : NULL,
@@ -292,7 +292,7 @@ hall_t *hall_create(show_t *show, uint64_t seed)
 void hall_destroy(hall_t *hall)
 {
     hall_stop_server(hall);
-    for (screen_t *screen = hall->screens; screen < hall->screens + hall->screen_count; screen++) {
+    for (device_t *screen = hall->screens; screen < hall->screens + hall->screen_count; screen++) {
         deliver(screen, &screen->up, NULL);
         deliver(screen, &screen->down, NULL);
         deliver(screen, &screen->downloads, NULL);

@@ -33,7 +33,7 @@ typedef struct {
     session_t *session;
     unsigned session_socket;
     bool woken;
-} screen_t;
+} device_t;
 
 struct hall {
     room_t *room; /* NULL while the server is down */
@@ -41,7 +41,7 @@ struct hall {
     double due_s;
     uint32_t epoch;
 
-    screen_t screens[HALL_MAX_SCREENS];
+    device_t screens[HALL_MAX_SCREENS];
     size_t screen_count;
     long now_ms;
     dice_t dice;
@@ -68,21 +68,21 @@ double hall_server_time(const hall_t *hall);
 /* What `GET api/state` would answer. */
 json_t *hall_report(hall_t *hall);
 
-screen_t *hall_add_screen(hall_t *hall, screen_kind_t kind, double delay_s, double jitter_s);
+device_t *hall_add_screen(hall_t *hall, screen_kind_t kind, double delay_s, double jitter_s);
 
 /* For options that no kind of screen has. */
-screen_t *hall_add_viewer(hall_t *hall, viewer_options_t options, double delay_s, double jitter_s);
+device_t *hall_add_viewer(hall_t *hall, viewer_options_t options, double delay_s, double jitter_s);
 
 /* Closes the socket, in a way that both ends notice. */
-void screen_drop(screen_t *screen);
+void screen_drop(device_t *screen);
 
-double screen_time(const screen_t *screen);
-double screen_value(screen_t *screen, uint32_t channel);
-const char *screen_text(screen_t *screen, slot_t slot);
-const frame_t *screen_frame(screen_t *screen);
-bool screen_input(screen_t *screen, input_t input);
+double screen_time(const device_t *screen);
+double screen_value(device_t *screen, uint32_t channel);
+const char *screen_text(device_t *screen, slot_t slot);
+const frame_t *screen_frame(device_t *screen);
+bool screen_input(device_t *screen, input_t input);
 
 /* One finger. x and y are fractions of the picture's width. */
-void screen_touch(screen_t *screen, pointer_phase_t phase, double x, double y);
+void screen_touch(device_t *screen, pointer_phase_t phase, double x, double y);
 
 #endif

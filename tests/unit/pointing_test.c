@@ -20,7 +20,7 @@
 #define TALL 0.5
 
 static hall_t *hall;
-static screen_t *presenter, *display;
+static device_t *presenter, *display;
 static double aspect; /* the presenter's */
 
 static void turn_presenter(double to_aspect)
@@ -49,7 +49,7 @@ static int tear_down(void **unused)
 }
 
 /* Where the renderer's matrices put a point, as shares of the picture. */
-static mark_t drawn_at(screen_t *screen, double screen_aspect, vec3 point)
+static mark_t drawn_at(device_t *screen, double screen_aspect, vec3 point)
 {
     mat4 view;
     mat4 projection;
@@ -89,7 +89,7 @@ static void assert_highlighted(const char *name)
 }
 
 /* The label with this text or, for NULL, the laser's dot. */
-static const mark_t *find_mark(screen_t *screen, const char *text)
+static const mark_t *find_mark(device_t *screen, const char *text)
 {
     size_t count;
     screen_frame(screen);
@@ -101,7 +101,7 @@ static const mark_t *find_mark(screen_t *screen, const char *text)
     return NULL;
 }
 
-static void assert_marked(screen_t *screen, const char *text, vec3 point)
+static void assert_marked(device_t *screen, const char *text, vec3 point)
 {
     mark_t expected = drawn_at(screen, screen == presenter ? aspect : WIDE, point);
     const mark_t *mark = find_mark(screen, text);

@@ -5,7 +5,7 @@
 enum { RADIUS = CHANNEL_FIRST_PARAM };
 
 static hall_t *hall;
-static screen_t *presenter, *display, *phone;
+static device_t *presenter, *display, *phone;
 
 static int set_up(void **unused)
 {
@@ -71,7 +71,7 @@ TEST(a_display_shows_a_change_within_its_lead)
 
 TEST(a_steady_drag_is_steady_on_every_screen)
 {
-    screen_t *const watchers[] = {display, phone};
+    device_t *const watchers[] = {display, phone};
     double before[COUNT_OF(watchers)] = {0};
     for (int frame = 0; frame < 120; frame++) {
         double frame_s = frame % 3 ? 0.017 : 0.016;

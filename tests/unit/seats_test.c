@@ -14,7 +14,7 @@
 enum { X = CHANNEL_FIRST_PARAM };
 
 static hall_t *hall;
-static screen_t *presenter, *display, *phone;
+static device_t *presenter, *display, *phone;
 
 static int set_up(void **unused)
 {
@@ -41,7 +41,7 @@ static void command(const char *message)
     hall_run(hall, 0.8);
 }
 
-static bool press(screen_t *screen, const char *code)
+static bool press(device_t *screen, const char *code)
 {
     input_t key = {.kind = INPUT_KEY, .down = true};
     snprintf(key.name, sizeof key.name, "%s", code);
@@ -49,32 +49,32 @@ static bool press(screen_t *screen, const char *code)
 }
 
 /* Turns the view by 36 degrees. */
-static void swipe(screen_t *screen)
+static void swipe(device_t *screen)
 {
     screen_touch(screen, POINTER_DOWN, 0.5, 0.5);
     screen_touch(screen, POINTER_MOVE, 0.6, 0.5);
     screen_touch(screen, POINTER_UP, 0.6, 0.5);
 }
 
-static double theta_on(screen_t *screen)
+static double theta_on(device_t *screen)
 {
     return screen_frame(screen)->panes[0].camera.theta;
 }
 
-static void set_asleep(screen_t *screen, bool asleep)
+static void set_asleep(device_t *screen, bool asleep)
 {
     (asleep ? viewer_sleep : viewer_wake)(screen->viewer, screen_time(screen));
     screen->due_s = -INFINITY;
 }
 
-static void reconnect(screen_t *screen)
+static void reconnect(device_t *screen)
 {
     screen_drop(screen);
     hall_run(hall, 1);
     assert_int_equal(viewer_status(screen->viewer), VIEWER_LIVE);
 }
 
-static void lend(screen_t *screen)
+static void lend(device_t *screen)
 {
     char message[64];
     snprintf(message, sizeof message, "{'type':'grant','id':%u}", screen->session->id);
@@ -194,7 +194,7 @@ TEST(a_socket_found_dead_on_waking_is_replaced)
 
 TEST(a_raised_hand_survives_a_reconnection_whatever_its_name)
 {
-    screen_t *nameless = hall_add_screen(hall, SCREEN_AUDIENCE, 0.02, 0);
+    device_t *nameless = hall_add_screen(hall, SCREEN_AUDIENCE, 0.02, 0);
     viewer_raise_hand(nameless->viewer, "");
     viewer_raise_hand(phone->viewer, "A一二三四五六七八九十一二三四五六七八九十一二三");
     hall_run(hall, 1);
@@ -266,8 +266,8 @@ TEST(pairing_earns_a_key_once_and_for_good)
     const card_t *card = viewer_card(presenter->viewer, screen_time(presenter));
     assert_non_null(card);
     viewer_options_t options = {.pairing_token = strchr(card->link, '=') + 1};
-    screen_t *remote = hall_add_viewer(hall, options, 0.01, 0);
-    screen_t *second = hall_add_viewer(hall, options, 0.05, 0);
+    device_t *remote = hall_add_viewer(hall, options, 0.01, 0);
+    device_t *second = hall_add_viewer(hall, options, 0.05, 0);
     hall_run(hall, 1);
     assert_null(viewer_card(presenter->viewer, screen_time(presenter)));
     assert_false(viewer_is_presenter(second->viewer));
@@ -279,7 +279,7 @@ TEST(a_touch_screen_is_told_of_fingers_and_not_of_keys)
 {
     for (int presenting = 0; presenting < 2; presenting++) {
         viewer_options_t options = {.key = presenting ? HALL_KEY : NULL, .touch = true};
-        screen_t *screen = hall_add_viewer(hall, options, 0.01, 0);
+        device_t *screen = hall_add_viewer(hall, options, 0.01, 0);
         hall_run(hall, 1);
         assert_int_equal(strstr(screen_text(screen, SLOT_HINT), "pinch") != NULL, presenting);
         viewer_toggle_help(screen->viewer);
