@@ -111,9 +111,9 @@ void legend_write_shortcuts(const scene_t *scene, buffer_t *out)
         {"Space", "Space\tPause\n"},
         {"BracketLeft", "[ ]  - =  R  Home\tStep, speed, reverse, restart\n"},
         {"KeyC", "C, Backspace\tCall everyone back, undo a student\n"},
-        {"KeyM", "M, V, T, E\tMatrices, camera's matrices, tree, eye from outside\n"},
+        {"KeyM", "M, V, T, E\tMatrices, camera, tree, from outside\n"},
         {"KeyA", "A, I, W, N, 0\tPath, input, wireframe, normals, none\n"},
-        {"KeyS", "D, U, H, S, O\tNext node, parent, freeze, build up, reorder\n"},
+        {"KeyS", "D, U, H, S, O\tNext node, parent, freeze, build, reorder\n"},
     };
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         input_t key = {.kind = INPUT_KEY};

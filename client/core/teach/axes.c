@@ -42,7 +42,8 @@ static void draw_build(const moment_t *moment, mat4 real[PROBED_COUNT], easel_t 
     if (point_length(point_along(here, end, -1)) < 0.01 * easel_span(easel, end))
         return;
     draw_axes(easel, real[PROBED_WORLD], longest_column(real[PROBED_WORLD]), GHOST_OPACITY);
-    easel_label(easel, end, here, "real order", COLOR_QUIET);
+    easel_label(easel, end, here, moment->lecture->views.order ? "real order" : "goal",
+                COLOR_QUIET);
 }
 
 void axes_draw_node(const moment_t *moment, probe_t *probe, easel_t *easel)

@@ -21,6 +21,7 @@ void easel_begin(easel_t *easel, sketch_t *sketch, const pane_t *pane, screen_t 
     easel->line_width = glm_max(glm_min(screen.width, screen.height) / 256, font_size / 11);
     easel->font_size = font_size;
     easel->in_front = false;
+    easel->room = pane->fit;
     easel->label_count = easel->taken_count = 0;
     camera_matrices(&pane->camera, (float)area_aspect(pane->fit), easel->view, easel->projection);
 }
@@ -184,8 +185,8 @@ static void set_label(sketch_t *sketch, area_t plate, const char *text, color_t 
 
 static bool is_free(const easel_t *easel, area_t plate)
 {
-    bool free = area_holds(easel->pane->fit, plate.x, plate.y) &&
-                area_holds(easel->pane->fit, plate.x + plate.width, plate.y + plate.height);
+    bool free = area_holds(easel->room, plate.x, plate.y) &&
+                area_holds(easel->room, plate.x + plate.width, plate.y + plate.height);
     for (const area_t *other = easel->taken; free && other < easel->taken + easel->taken_count;
          other++)
         free = plate.x >= other->x + other->width || other->x >= plate.x + plate.width ||
@@ -195,7 +196,7 @@ static bool is_free(const easel_t *easel, area_t plate)
 
 /* Tries ever wider turns to each side of its best direction, and then again farther off, where it
  * gets a line back to its point. */
-static void place_label(easel_t *easel, const label_t *label)
+static void place_label(easel_t *easel, label_t *label)
 {
     enum { WAYS = 12, RINGS = 3 };
     area_t plate = plate_for(label->words.text, easel->font_size);
@@ -218,8 +219,7 @@ static void place_label(easel_t *easel, const label_t *label)
         if (ring > 0)
             sketch_line(easel->sketch, (dot_t){label->at.x, label->at.y, -1}, middle,
                         easel->line_width / 2, color_faded(label->color, 0.7));
-        easel->taken[easel->taken_count++] = plate;
-        set_label(easel->sketch, plate, label->words.text, label->color);
+        easel->taken[easel->taken_count++] = label->plate = plate;
         return;
     }
 }
@@ -239,4 +239,9 @@ void easel_finish(easel_t *easel, const char *title)
     }
     for (size_t i = 0; i < easel->label_count; i++)
         place_label(easel, &easel->labels[i]);
+    /* Last, so that no label's line crosses another's words. */
+    for (const label_t *at = easel->labels; at < easel->labels + easel->label_count; at++) {
+        if (at->plate.width > 0)
+            set_label(easel->sketch, at->plate, at->words.text, at->color);
+    }
 }

@@ -33,6 +33,7 @@ typedef struct {
     dot_t at, away_from;
     words_t words;
     color_t color;
+    area_t plate; /* empty unless it has found room */
 } label_t;
 
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
     const pane_t *pane;
     float line_width, font_size;
     bool in_front; /* of the scene, whatever its depth; the owner's to set */
+    area_t room;   /* for labels: the pane, unless the owner sets less */
 
     mat4 view, projection;
     label_t labels[EASEL_MAX_LABELS];

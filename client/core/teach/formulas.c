@@ -1,5 +1,6 @@
 /* The selected node's formulas, with each name's present value beside it.
  * server/compile/transcript.h describes what is read here. */
+#include <math.h>
 #include <string.h>
 
 #include "client/core/teach/views.h"
@@ -7,7 +8,6 @@
 #define INDENT 2
 #define SPACING 1.12F
 #define MOST_LINES 7
-#define VALUE_COLUMNS 5
 
 typedef struct {
     pen_t *pen;
@@ -30,22 +30,25 @@ static bool make_room(writer_t *writer, float columns)
     return !writer->cut;
 }
 
-/* The width holds still while the value changes. */
+/* The width holds still while the value changes, or the panel would wrap anew and jolt the scene.
+ * Only t, which never comes back, grows wider in order to keep its decimals. */
 static void write_value(writer_t *writer, const char *name, uint32_t ref, color_t plate)
 {
     pen_t *pen = writer->pen;
     double value = ref < writer->ref_count ? sweep_value(&writer->sweep, ref, 0) : 0;
-    words_t digits = words_fixed(value, 2);
-    size_t length = strlen(digits.text) + (value >= 10);
-    float columns = (float)(length > VALUE_COLUMNS ? length : VALUE_COLUMNS) + 0.2F;
-    float width = (float)words_columns(name, strlen(name)) + columns + 0.6F;
+    words_t digits = strcmp(name, "t") == 0 ? words_fixed(value, 2) : words_entry(value, 1);
+    size_t length = strlen(digits.text);
+    float columns = (float)(length > NUMBER_COLUMNS ? length : NUMBER_COLUMNS) + 0.4F;
+    float padding = plate ? 0.2F : 0;
+    float width = (float)words_columns(name, strlen(name)) + columns + 2 * padding;
     if (!make_room(writer, width))
         return;
-    pen_box(pen, (area_t){pen->column, pen->line, width, 1}, plate);
-    pen->column += 0.3F;
+    if (plate)
+        pen_box(pen, (area_t){pen->column, pen->line, width, 1}, plate);
+    pen->column += padding;
     pen_write(pen, name, COLOR_INK);
     pen_write_right(pen, digits.text, columns, COLOR_LIVE);
-    pen->column += 0.3F;
+    pen->column += padding;
 }
 
 /* Reads "{name:REF}", and returns what follows. */
@@ -79,6 +82,24 @@ static const char *write_token(writer_t *writer, const char *text)
     return text + length;
 }
 
+static const char *write_piece(writer_t *writer, const char *text)
+{
+    return *text == '{' ? write_mention(writer, text) : write_token(writer, text);
+}
+
+/* Lines break at the author's spaces, unless what lies between two is longer than a line. */
+static void keep_together(writer_t *writer, const char *text)
+{
+    pen_t ruler = {.room = INFINITY};
+    pen_t *pen = writer->pen;
+    writer->pen = &ruler;
+    while (*text && *text != '\n' && *text != ' ')
+        text = write_piece(writer, text);
+    writer->pen = pen;
+    if (INDENT + ruler.column <= pen->room)
+        make_room(writer, ruler.column);
+}
+
 void formulas_write(const findings_t *findings, pen_t *pen)
 {
     static const char *const fields[] = {"x",     "y",       "z",       "rot x",   "rot y",
@@ -95,12 +116,17 @@ void formulas_write(const findings_t *findings, pen_t *pen)
     while (*text >= '0' && *text <= '9') {
         int field = *text++ - '0';
         pen_write(pen, fields[field], field < 9 ? axis_colors[field % 3] : COLOR_INK);
-        pen_write_right(pen, "=", 1.5F, COLOR_INK);
-        pen->column += 0.5F;
-        while (*text && *text != '\n')
-            text = *text == '{' ? write_mention(&writer, text) : write_token(&writer, text);
+        pen_write_right(pen, "=", 1.3F, COLOR_INK);
+        pen->column += 0.3F;
+        bool is_one_name = *text == '{' && strcspn(text, "}") + 1 == strcspn(text, "\n");
+        while (*text && *text != '\n') {
+            if (text[-1] == ' ' && *text != ' ')
+                keep_together(&writer, text);
+            text = write_piece(&writer, text);
+        }
         pen->column += 0.2F;
-        write_value(&writer, "=", refs[field / 3][field % 3], 0);
+        if (!is_one_name)
+            write_value(&writer, "=", refs[field / 3][field % 3], 0);
         text += *text == '\n';
         if (!*text || !make_room(&writer, pen->room))
             break;

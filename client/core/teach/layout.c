@@ -6,7 +6,7 @@
 #define HALL_TEXT 0.0452F
 #define NARROW_TEXT 0.05F /* of the width */
 #define HALL_FOOT 0.15F   /* hidden by the heads in front */
-#define LEAST_SCENE 0.34F
+#define LEAST_SCENE 0.31F
 #define LEAST_SPLIT_SCENE 0.46F
 
 /* Shares of the font's size. */
@@ -96,6 +96,8 @@ static bool attempt(layout_t *layout, const findings_t *findings, screen_t scree
     bool fits = place_beside(layout, findings, &free);
     fits &= place_under(layout, findings, &free);
 
+    layout->readable = free;
+
     /* One picture of the scene may run on to the foot, where nothing is lost. */
     if (!split && free.height == whole.height)
         free.height = screen.height - free.y;
@@ -107,8 +109,8 @@ static bool attempt(layout_t *layout, const findings_t *findings, screen_t scree
 void layout_arrange(layout_t *layout, const findings_t *findings, screen_t screen, bool split)
 {
     /* Whatever the shell's texts take, something is left. */
-    screen.top = glm_min(screen.top, 0.3F * screen.height);
-    screen.bottom = glm_min(screen.bottom, 0.2F * screen.height);
+    screen.top = screen.bare ? 0 : glm_min(screen.top, 0.3F * screen.height);
+    screen.bottom = screen.bare ? 0 : glm_min(screen.bottom, 0.2F * screen.height);
     /* Height is what a wide screen lacks, so chips stand beside the scene if nothing else does. */
     bool side_is_free = !split && layout->panel_count > 0 && layout->panels[0].kind > PANEL_TREE;
     for (panel_place_t *at = layout->panels; at < layout->panels + layout->panel_count; at++)

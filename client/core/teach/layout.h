@@ -29,6 +29,7 @@ typedef struct {
     size_t panel_count;
     float font_size;
     area_t scene;
+    area_t readable; /* the part of that where text may stand */
 } layout_t;
 
 /* `split` asks for room for two views of the scene. */

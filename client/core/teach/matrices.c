@@ -4,7 +4,7 @@
 
 #include "client/core/teach/views.h"
 
-#define LABEL_COLUMNS 8.6F
+#define LABEL_COLUMNS 8.3F
 #define CELL_COLUMNS (NUMBER_COLUMNS + 0.8F)
 #define MATRIX_GAP 0.3F /* lines */
 
@@ -45,9 +45,13 @@ void matrices_find_node(findings_t *findings, probe_t *probe)
     for (int i = 0; i < PROBED_COUNT; i++)
         glm_mat4_copy(matrices[i], findings->of_node[i].entries);
 
-    for (int which = 0; which < COMPARISONS; which++) {
+    /* In a paused build-up, the marks show what each factor does, and nothing else. */
+    bool still = moment->overrides.built != SCENE_NONE && moment->values[CHANNEL_PAUSED] != 0;
+    for (int which = 0; which < (still ? 1 : COMPARISONS); which++) {
         double values[CHANNEL_MAX];
         const overrides_t *overrides = compared(moment, which, values);
+        if (still)
+            values[CHANNEL_TIME] = moment->values[CHANNEL_TIME];
         probe_run(probe, values);
         probe_matrices(probe, overrides, matrices);
         for (int i = 0; i < PROBED_COUNT; i++)
@@ -111,7 +115,7 @@ void matrices_write_node(const findings_t *findings, pen_t *pen)
     for (int i = 0; i < PROBED_COUNT; i++) {
         pen->column = 0;
         pen->line += 1.5F;
-        pen_write_right(pen, labels[i], LABEL_COLUMNS - 1.4F, COLOR_INK);
+        pen_write_right(pen, labels[i], LABEL_COLUMNS - 1.3F, COLOR_INK);
         pen->line -= 1.5F;
         write_matrix(pen, &findings->of_node[i], LABEL_COLUMNS - 0.6F);
     }

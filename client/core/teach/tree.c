@@ -4,7 +4,7 @@
 
 #define INDENT 1.6F
 
-enum { MOST_ANCESTORS = 3, MOST_CHILDREN = 4 };
+enum { MOST_ANCESTORS = 3, MOST_CHILDREN = 6, MOST_DEEPER = 4 };
 
 /* For each id, the nearest named node above it; or itself, if it has no name. */
 static const uint32_t *find_named_parents(const pose_t *pose, buffer_t *scratch)
@@ -68,7 +68,7 @@ void tree_find(findings_t *findings, buffer_t *scratch)
     uint32_t end_of_siblings = findings->row_count;
     for (uint32_t row = depth + 1; row < findings->row_count; row++) {
         bool sibling = row >= first_sibling && row < end_of_siblings;
-        add_children(findings, above, row, sibling ? 0 : MOST_CHILDREN);
+        add_children(findings, above, row, sibling ? 0 : MOST_DEEPER);
     }
 }
 
@@ -84,7 +84,7 @@ static void write_name(const moment_t *moment, const tree_row_t *row, pen_t *pen
     pen_t measure = {0};
     pen_write(&measure, name.text, 0);
     if (selected)
-        pen_box(pen, (area_t){pen->column - 0.25F, pen->line, measure.columns + 0.5F, 1},
+        pen_box(pen, (area_t){pen->column - 0.25F, pen->line + 0.06F, measure.columns + 0.5F, 1},
                 COLOR_LIVE);
     pen_write(pen, name.text,
               selected                  ? COLOR_DARK_INK

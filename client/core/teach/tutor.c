@@ -148,6 +148,8 @@ bool tutor_compose(tutor_t *tutor, const moment_t *moment, const roaming_t *roam
         bool outside = split && pane == frame->panes;
         easel_t easel;
         easel_begin(&easel, sketch, pane, frame->screen, layout.font_size);
+        if (!split)
+            easel.room = layout.readable;
         if (outside)
             outside_draw(moment, &easel);
         else

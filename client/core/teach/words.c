@@ -22,7 +22,7 @@ int words_columns(const char *text, size_t size)
     int columns = 0;
     for (size_t i = 0; i < size; i++)
         columns += columns_of(text[i]);
-    return columns;
+    return columns + (size > 0 && columns_of(text[0]) == 0); /* an accent with no letter */
 }
 
 words_t words_shortened(const char *text, int columns)
