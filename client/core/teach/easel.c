@@ -202,7 +202,7 @@ static void place_label(easel_t *easel, label_t *label)
     area_t plate = plate_for(label->words.text, easel->font_size);
     float x = label->at.x - label->away_from.x;
     float y = label->at.y - label->away_from.y;
-    double best = x * x + y * y > 1 ? atan2(y, x) / TAU : -0.25;
+    double best = x * x + y * y > 1 ? atan2((double)y, (double)x) / TAU : -0.25;
     for (int i = 0; i < WAYS * RINGS; i++) {
         int ring = i / WAYS;
         int side = (i % WAYS + 1) / 2 * (i % 2 ? 1 : -1);

@@ -89,7 +89,8 @@ static void write_bracket(pen_t *pen, float column, float serif, float top)
 static void write_matrix(pen_t *pen, const shown_matrix_t *matrix, float left)
 {
     float top = pen->line;
-    for (int row = 0; row < 4; row++, pen->line++) {
+    for (int row = 0; row < 4; row++) {
+        pen->line = top + (float)row;
         for (int column = 0; column < 4; column++) {
             const float *entries = matrix->entries[column];
             pen->column = left + 0.6F + (float)column * CELL_COLUMNS;
@@ -106,7 +107,7 @@ static void write_matrix(pen_t *pen, const shown_matrix_t *matrix, float left)
     }
     write_bracket(pen, left, 0.5F, top);
     write_bracket(pen, pen->column + 0.6F, -0.5F, top);
-    pen->line += MATRIX_GAP;
+    pen->line = top + 4 + MATRIX_GAP;
 }
 
 void matrices_write_node(const findings_t *findings, pen_t *pen)
