@@ -37,9 +37,10 @@ const captions = async (t, server) =>
 async function destination(t, server) {
   const { state, courses, ws } = await join(t, server);
   ws.terminate();
-  const { cue, caption, selected, blank, parents, pointer } = state;
+  const { cue, caption, selected, blank, parents, pointer, views, frozen } = state;
+  const build = state.build && { steps: state.build[1], order: state.build[4] };
   const values = courses.map(({ value, rate }) => [value, rate]);
-  return { cue, caption, selected, blank, parents, pointer, values };
+  return { cue, caption, selected, blank, parents, pointer, views, frozen, build, values };
 }
 
 /** Goes through the cues forward, backward and by jumps, and returns what each one gives. */
@@ -75,6 +76,9 @@ test("a cue is the same reached forward, backward, or by a jump from anywhere", 
       { type: "select", node: "hub" },
       { type: "point", pointer: [1, 0, 0, 0] },
       { type: "show", view: "blank" },
+      { type: "show", view: "tree" },
+      { type: "freeze" },
+      { type: "build", order: "next" },
     ])
       await server.command(message);
   });
@@ -97,7 +101,11 @@ for (const lesson of fs.readdirSync(`${ROOT}/scenes`).filter((leaf) => leaf.ends
     assert.ok(cues.length >= 3 && cues.every(({ caption, notes }) => caption && notes));
     // A clock that no cue sets is the presenter's, and would differ from one visit to the next.
     await server.command({ type: "clock", paused: true });
-    await assertSameEveryWay(t, server, cues.length, () => server.command(set("camera.fov", 100)));
+    await assertSameEveryWay(t, server, cues.length, async () => {
+      await server.command(set("camera.fov", 100));
+      await server.command({ type: "select", node: Object.keys((await server.state()).nodes)[0] });
+      for (const code of ["KeyM", "KeyE", "KeyH", "KeyO"]) await server.command(press(code));
+    });
     assert.equal(server.output.stderr, "");
   });
 }

@@ -55,6 +55,9 @@ const MESSAGES = [
   [PRESENTER, { type: "point", pointer: [1, 0, 0, 0] }],
   [PRESENTER, { type: "select", node: "moon" }],
   [PRESENTER, { type: "show", view: "blank" }],
+  [PRESENTER, { type: "show", view: "matrices" }],
+  [PRESENTER, { type: "freeze", node: "hub" }],
+  [PRESENTER, { type: "build", steps: 0 }],
   [PRESENTER, { type: "parent", node: "moon", to: "hub" }],
   [PRESENTER, { type: "cue", to: 0 }],
   [PRESENTER, { type: "save" }],
@@ -73,7 +76,7 @@ test("the examples here cover the server's messages and routes", () => {
   const found = (file, pattern) =>
     [...readFileSync(`${ROOT}/server/${file}`, "utf8").matchAll(pattern)].map(([, name]) => name);
   assert.deepEqual(
-    MESSAGES.map(([, { type }]) => type).sort(),
+    [...new Set(MESSAGES.map(([, { type }]) => type))].sort(),
     found("room/command.c", /\{\s*"(\w+)",\s*run_/g).sort(),
   );
   assert.deepEqual(found("room/session.c", /json_is_text\(type, "(\w+)"\)/g), ["hello", "ping"]);
@@ -236,7 +239,7 @@ test("notes and names reach no viewer, and an approved name only displays", asyn
   }
   const scene = await download(`assets/${viewers[0].state.scene}`);
   const assets = scene.match(/[0-9a-f]{32}\.\w+/g).map((asset) => `assets/${asset}`);
-  const page = readdirSync(program("page")).filter((leaf) => !leaf.endsWith(".gz"));
+  const page = readdirSync(program("page")).flatMap((leaf) => leaf.match(/.*(?=\.gz$)/) ?? []);
   const fetched = await Promise.all(["", "api/state", ...assets, ...page].map(download));
   assert.match(scene, /moon/);
 

@@ -84,6 +84,8 @@ test("the schema and the page have the keys and words that the compiler has", as
     [{ camera: odd }, keys(camera)],
     [{ cues: [odd] }, keys(schema.definitions.cue)],
     [{ cues: [{ camera: odd }] }, keys(schema.definitions.cueCamera)],
+    [{ cues: [{ build: odd }] }, keys(schema.definitions.cueBuild)],
+    [{ cues: [{ show: [ODD] }] }, words(schema.definitions.view)],
     [{ light: odd }, keys(light)],
     [{ params: { a: odd } }, keys(param)],
     [{ buttons: { a: odd } }, keys(press)],
@@ -106,14 +108,19 @@ test("the schema and the page have the keys and words that the compiler has", as
   }
   assert.deepEqual(
     schema.properties.keys.propertyNames.enum,
-    captures(read("common/state/keys.c"), /"(\w+)"/g),
+    captures(read("common/state/keys.c").split("};")[0], /"(\w+)"/g),
   );
 });
 
 test("the schema and the compiler agree on right and wrong files", async (t) => {
   const node = (keys) => ({ nodes: [{ children: [keys] }] });
   const top = (keys) => ({ nodes: [], ...keys });
+  const cue = (keys) => ({ nodes: [{ name: "a" }], cues: [{ highlight: "a", ...keys }] });
   const right = [
+    cue({ show: "Tree", freeze: "a", build: 2 }),
+    cue({ show: ["path"], freeze: ["a"], build: { order: ["rotate", "translate", "scale"] } }),
+    cue({ show: null, build: null }),
+    cue({ freeze: { a: [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1] } }),
     node({ shape: "Box", color: "DarkRed", texture: "WOOD", tiling: [1, "2"] }),
     node({ shape: "grid", size: [2, 3], steps: [2, 3], repeat: [2, "1 + 1"], visible: false }),
     node({ model: "fox.glb", up: "Z", clip: false, time: "2*t", color: "red", opacity: 0.5 }),
@@ -121,6 +128,14 @@ test("the schema and the compiler agree on right and wrong files", async (t) => 
   ];
   const wrong = [
     {},
+    cue({ show: ["blank"] }),
+    cue({ show: { tree: true } }),
+    cue({ freeze: ["a", "a"] }),
+    cue({ freeze: { a: [1, 2] } }),
+    cue({ freeze: true }),
+    cue({ build: 4 }),
+    cue({ build: true }),
+    cue({ build: { order: ["scale", "scale", "rotate"] } }),
     top({ version: 2 }),
     top({ cues: {} }),
     top({ camera: { fov: 180 } }),

@@ -15,7 +15,7 @@ async function boxAt(server, time) {
 
 test("with no SCENE, the server shows the table, with its clock running", async (t) => {
   const server = await startServer(t);
-  const { time, camera, nodes, ...rest } = await server.state();
+  const { time, camera, matrices, nodes, ...rest } = await server.state();
   assert.deepEqual(rest, {
     scene: "table",
     paused: false,
@@ -26,8 +26,12 @@ test("with no SCENE, the server shows the table, with its clock running", async 
     selected: null,
     blank: false,
     locked: false,
+    views: [],
+    frozen: {},
+    build: null,
     params: { radius: 4 },
   });
+  assert.deepEqual(Object.keys(matrices), ["view", "projection"]);
   const legs = [0, 1, 2, 3].map((i) => `leg[${i}]`);
   assert.deepEqual(Object.keys(nodes), ["floor", "table", "top", ...legs, "box"]);
   assert.equal(camera.projection, "perspective");
