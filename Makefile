@@ -14,7 +14,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wno-missing
 # Formulas read no errno and trap on nothing; saying so lets their loops vectorise.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -DCGLM_ALL_UNALIGNED -fno-math-errno -fno-trapping-math -I.
 
-SERVER_PACKAGES := libwebsockets libcjson libqrencode openssl zlib
+SERVER_PACKAGES := libwebsockets libcjson libnats libqrencode openssl zlib
 IMPORT_PACKAGES := assimp libcjson libcrypto libexif libwebp stb zlib
 VIEW_PACKAGES := libwebsockets libcjson openssl zlib sdl2 libpng libwebp pangocairo
 system_includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))

@@ -23,6 +23,8 @@ int main(int count, char **arguments)
         return !action_link(&options);
     case ACTION_EXPORT:
         return !action_export(&options);
+    case ACTION_RELAY:
+        return !action_relay(&options);
     case ACTION_HELP:
         return fputs(options_help, stdout) == EOF;
     case ACTION_VERSION:

@@ -4,7 +4,7 @@
 set -eu
 
 packages="gcc libc6-dev pkgconf libwebsockets-dev libssl-dev libcjson-dev libcglm-dev
-    libqrencode-dev zlib1g-dev libsdl2-dev libpng-dev libpango1.0-dev libgl1-mesa-dri
+    libqrencode-dev libnats-dev zlib1g-dev libsdl2-dev libpng-dev libpango1.0-dev libgl1-mesa-dri
     libegl1 python3-glad emscripten binaryen esbuild fonts-dejavu-core fonts-noto-core fonts-droid-fallback
     libassimp-dev libmeshoptimizer-dev libwebp-dev libexif-dev libstb-dev"
 if [ "$1" = test ]; then

@@ -5,9 +5,9 @@
 #include <stdint.h>
 
 #include "client/core/host.h"
-#include "client/core/server_clock.h"
 #include "common/base/buffer.h"
 #include "common/base/json.h"
+#include "common/state/server_clock.h"
 
 enum { CONNECTION_MAX_KEY = 64, CONNECTION_MAX_TILE = 16 };
 

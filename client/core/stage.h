@@ -4,11 +4,11 @@
 #define CLIENT_CORE_STAGE_H
 
 #include "client/core/library.h"
-#include "client/core/server_clock.h"
 #include "client/core/teach/tutor.h"
 #include "client/core/timeline.h"
 #include "common/state/lecture.h"
 #include "common/state/parents.h"
+#include "common/state/server_clock.h"
 
 /* How much of a scene's models and pictures to fetch. */
 typedef enum {

@@ -35,10 +35,10 @@ export const server = {
  * @param {Source} source
  * @param {Socket | null} early Opened while the core loaded, for its first connection.
  * @param {() => import("./core.js").Core} core
- * @param {(ended: boolean) => void} tellEnded Told whether the server has disowned this link.
+ * @param {(status: number) => void} tellRefusal Told why there is no socket: an HTTP status, or 0.
  * @returns {import("./core.js").Host}
  */
-export function createHost(gl, source, early, core, tellEnded) {
+export function createHost(gl, source, early, core, tellRefusal) {
   /** @type {Socket | undefined} */
   let socket;
   /** Kept so that textures can be made again after the context is lost.
@@ -58,7 +58,7 @@ export function createHost(gl, source, early, core, tellEnded) {
   // A browser does not say why a socket was refused, so the link is asked for plainly.
   async function explainRefusal() {
     const response = await fetch(".", { method: "HEAD", cache: "no-store" }).catch(() => null);
-    if (response && socket?.readyState !== WebSocket.OPEN) tellEnded(response.status === 404);
+    if (response && socket?.readyState !== WebSocket.OPEN) tellRefusal(response.status);
   }
 
   /** @param {string} asset @param {AbortSignal} signal */
@@ -84,7 +84,7 @@ export function createHost(gl, source, early, core, tellEnded) {
       socket = early && early.readyState <= WebSocket.OPEN ? early : source.open();
       early = null;
       const opened = () => {
-        tellEnded(false);
+        tellRefusal(0);
         core().opened();
       };
       if (socket.readyState === WebSocket.OPEN) queueMicrotask(opened);

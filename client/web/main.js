@@ -155,12 +155,13 @@ function animate(core, gl) {
 }
 
 /** The core goes on trying: the link works again if the server returns to the same scene.
- * @param {boolean} ended */
-function showEnded(ended) {
-  if (!overlaid || ended === root.classList.contains("ended")) return;
-  root.classList.toggle("ended", ended);
-  showText("ended", ended ? "This link has ended." : "");
-  byId("rejoin").hidden = !ended || projected;
+ * @param {number} status */
+function showRefusal(status) {
+  const text = { 404: "This link has ended.", 503: "Waiting for the presenter's server…" }[status] ?? "";
+  if (!overlaid || text === byId("ended").textContent) return;
+  root.classList.toggle("ended", text !== "");
+  showText("ended", text);
+  byId("rejoin").hidden = status !== 404 || projected;
 }
 
 async function start() {
@@ -179,7 +180,7 @@ async function start() {
     throw new Error(`This browser has no ${missing}, which the scene needs. Try a newer browser, \
 or turn on its graphics acceleration.`);
   }
-  const host = createHost(gl, folder ?? server, socket, () => core, showEnded);
+  const host = createHost(gl, folder ?? server, socket, () => core, showRefusal);
   /** @type {import("./core.js").Core} */
   const core = await loadCore(host).catch(() => {
     throw new Error("The viewer did not load. Check the network, then reload this page.");

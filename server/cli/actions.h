@@ -9,5 +9,6 @@ bool action_serve(const options_t *options);
 bool action_check(const options_t *options);
 bool action_link(const options_t *options);
 bool action_export(const options_t *options);
+bool action_relay(const options_t *options);
 
 #endif

@@ -82,6 +82,7 @@ void announce_isolation(int port)
         "client isolation, which keeps its devices apart; campus and guest networks often do.\n"
         "  - Put this machine on the wired network, which the Wi-Fi can usually reach.\n"
         "  - Or run scenecast on a department's server, and present from a browser.\n"
+        "  - Or reach them through a relay, with --nats and --public-url.\n"
         "  - Or, for a small room, have everyone join a phone's hotspot or a travel router.\n"
         "Also check that this machine's firewall allows TCP port %d.\n",
         port);

@@ -9,7 +9,7 @@
 #include "common/model/format.h"
 #include "server/compile/suggest.h"
 
-enum { DEFAULT_PORT = 8080, MAX_PORT = 65535 };
+enum { DEFAULT_PORT = 8080, MAX_PORT = 65535, DEFAULT_CACHE_MB = 512, MAX_CACHE_MB = 1 << 20 };
 
 const char options_help[] =
     "Scenecast shows one live 3D scene on every screen in the room.\n"
@@ -19,6 +19,7 @@ const char options_help[] =
     "  scenecast link [SCENE] [--presenter]  print a server's link again\n"
     "  scenecast replay FILE [options]       serve a recording\n"
     "  scenecast export SCENE|FILE DIR       write a scene or a recording for any web host\n"
+    "  scenecast relay --nats URL [options]  serve other machines' rooms to their audiences\n"
     "\n"
     "SCENE is a built-in lesson (table, turntable, mobile, lookat, hat or keys), a scene file,\n"
     "or a model: " MODEL_EXTENSIONS ". Without one it is table.\n"
@@ -35,25 +36,25 @@ const char options_help[] =
     "  --state DIR     keep the links and the lecture's place here (~/.local/state/scenecast)\n"
     "  --fresh         start over, with new links; the old ones stop working\n"
     "  --json          print the links and the key as one line of JSON\n"
+    "  --nats URL      reach the audience through relays on this NATS server\n"
+    "  --nats-creds F  log in with user:password, a token or a .creds file\n"
+    "  --nats-ca F     trust these certificates for it\n"
+    "  --nats-space S  keep the room in this space of subjects (the user's name)\n"
+    "  --cache MB      with relay: keep this much of models and pictures (512)\n"
     "  --presenter     with link: print the link that controls the scene\n"
     "  --help, --version\n";
 
 static const struct option flags[] = {
-    {"port", required_argument, NULL, 'p'},
-    {"up", required_argument, NULL, 'u'},
-    {"bind", required_argument, NULL, 'b'},
-    {"state", required_argument, NULL, 's'},
-    {"record", required_argument, NULL, 'r'},
-    {"public-url", required_argument, NULL, 'U'},
-    {"cert", required_argument, NULL, 'c'},
-    {"cert-key", required_argument, NULL, 'k'},
-    {"fresh", no_argument, NULL, 'f'},
-    {"window", no_argument, NULL, 'w'},
-    {"json", no_argument, NULL, 'j'},
-    {"presenter", no_argument, NULL, 'P'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},
-    {0},
+    {"port", required_argument, NULL, 'p'},    {"up", required_argument, NULL, 'u'},
+    {"bind", required_argument, NULL, 'b'},    {"state", required_argument, NULL, 's'},
+    {"record", required_argument, NULL, 'r'},  {"public-url", required_argument, NULL, 'U'},
+    {"cert", required_argument, NULL, 'c'},    {"cert-key", required_argument, NULL, 'k'},
+    {"nats", required_argument, NULL, 'n'},    {"nats-creds", required_argument, NULL, 'C'},
+    {"nats-ca", required_argument, NULL, 'A'}, {"nats-space", required_argument, NULL, 'S'},
+    {"cache", required_argument, NULL, 'm'},   {"fresh", no_argument, NULL, 'f'},
+    {"window", no_argument, NULL, 'w'},        {"json", no_argument, NULL, 'j'},
+    {"presenter", no_argument, NULL, 'P'},     {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},       {0},
 };
 
 static const struct {
@@ -61,20 +62,21 @@ static const struct {
     int fewest, most; /* words after it */
     const char *operands;
 } actions[] = {
-    [ACTION_SERVE] = {"serving", "pbsfwjUckur", 0, 1, "SCENE"},
+    [ACTION_SERVE] = {"serving", "pbsfwjUcknCASur", 0, 1, "SCENE"},
     [ACTION_CHECK] = {"check", "ju", 1, 1, "SCENE"},
     [ACTION_LINK] = {"link", "Ps", 0, 1, "SCENE"},
-    [ACTION_REPLAY] = {"replay", "pbsfwjUck", 1, 1, "FILE"},
+    [ACTION_REPLAY] = {"replay", "pbsfwjUcknCAS", 1, 1, "FILE"},
     [ACTION_EXPORT] = {"export", "su", 2, 2, "SCENE or recording, and a DIR"},
+    [ACTION_RELAY] = {"relay", "pbsjUcknCAm", 0, 0, "SCENE"},
 };
 
-static bool read_port(const char *text, int *port, failure_t *err)
+static bool read_whole(const char *flag, int min, int max, int *out, failure_t *err)
 {
     char *end;
-    long number = strtol(text, &end, 10);
-    if (end == text || *end || number < 0 || number > MAX_PORT)
-        return fail(err, "--port: expected 0 to %d, got \"%s\"", MAX_PORT, text);
-    *port = (int)number;
+    long number = strtol(optarg, &end, 10);
+    if (end == optarg || *end || number < min || number > max)
+        return fail(err, "%s: expected %d to %d, got \"%s\"", flag, min, max, optarg);
+    *out = (int)number;
     return true;
 }
 
@@ -96,17 +98,28 @@ static bool read_flag(int letter, options_t *options, failure_t *err)
     options->json |= letter == 'j';
     options->presenter |= letter == 'P';
     const char **texts[CHAR_MAX] = {
-        ['b'] = &options->bind,       ['s'] = &options->state, ['r'] = &options->record,
-        ['U'] = &options->public_url, ['c'] = &options->cert,  ['k'] = &options->cert_key,
+        ['b'] = &options->bind,
+        ['s'] = &options->state,
+        ['r'] = &options->record,
+        ['U'] = &options->public_url,
+        ['c'] = &options->cert,
+        ['k'] = &options->cert_key,
+        ['C'] = &options->nats.credentials,
+        ['A'] = &options->nats.authorities,
+        ['S'] = &options->nats.space,
     };
     if (texts[letter])
         *texts[letter] = optarg;
+    if (letter == 'n')
+        options->nats.urls = optarg;
     if (letter == 'u') {
         options->z_up = strcasecmp(optarg, "z") == 0;
         if (!options->z_up && strcasecmp(optarg, "y") != 0)
             return fail(err, "--up: expected y or z, got \"%s\"", optarg);
     }
-    return letter != 'p' || read_port(optarg, &options->port, err);
+    if (letter == 'm')
+        return read_whole("--cache", 1, MAX_CACHE_MB, &options->cache_mb, err);
+    return letter != 'p' || read_whole("--port", 0, MAX_PORT, &options->port, err);
 }
 
 /* Reads the action and the scene, which getopt has moved behind the flags. */
@@ -119,6 +132,8 @@ static bool read_words(int count, char **words, options_t *options, failure_t *e
     int first = options->action != ACTION_SERVE;
     int most = actions[options->action].most;
     const char *operands = actions[options->action].operands;
+    if (most == 0 && count > first)
+        return fail(err, "%s takes no %s", words[0], operands);
     if (count > first + most)
         return fail(err, "expected one %s, got \"%s\" and \"%s\"", operands,
                     words[first + most - 1], words[first + most]);
@@ -130,7 +145,7 @@ static bool read_words(int count, char **words, options_t *options, failure_t *e
 
 bool options_parse(int count, char **arguments, options_t *options, failure_t *err)
 {
-    *options = (options_t){.port = DEFAULT_PORT};
+    *options = (options_t){.port = DEFAULT_PORT, .cache_mb = DEFAULT_CACHE_MB};
     bool given[sizeof flags / sizeof *flags] = {0};
     for (int letter, index = 0;
          (letter = getopt_long(count, arguments, ":h", flags, &index)) != -1;) {
@@ -161,6 +176,9 @@ bool options_parse(int count, char **arguments, options_t *options, failure_t *e
             return fail(err, "--%s does not apply to %s", flags[i].name,
                         actions[options->action].word);
     }
+    if (!options->nats.urls && (options->action == ACTION_RELAY || options->nats.credentials ||
+                                options->nats.authorities || options->nats.space))
+        return fail(err, "--nats URL is missing");
     if (!options->cert != !options->cert_key)
         return fail(err, "--cert and --cert-key go together");
     if (options->z_up && (!options->scene || model_format_of(options->scene) == FORMAT_NONE))

@@ -3,6 +3,7 @@
 #define SERVER_CLI_OPTIONS_H
 
 #include "common/base/failure.h"
+#include "server/relay/nats_settings.h"
 
 typedef enum {
     ACTION_SERVE,
@@ -10,6 +11,7 @@ typedef enum {
     ACTION_LINK,
     ACTION_REPLAY,
     ACTION_EXPORT,
+    ACTION_RELAY,
     ACTION_HELP,
     ACTION_VERSION,
 } cli_action_t;
@@ -21,7 +23,8 @@ typedef struct {
     const char *folder; /* to export to */
     const char *bind, *state, *record;
     const char *public_url, *cert, *cert_key;
-    int port;
+    nats_settings_t nats;
+    int port, cache_mb;
     bool fresh, window, json, presenter, z_up;
 } options_t;
 

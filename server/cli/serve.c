@@ -15,8 +15,13 @@
 #include "server/files/reloader.h"
 #include "server/files/user_folder.h"
 #include "server/net/transport.h"
+#include "server/relay/bus.h"
+#include "server/relay/uplink.h"
 #include "server/room/keeper.h"
 #include "server/room/recorder.h"
+
+#define DIALLING_S 0.5 /* the longest that the links wait for NATS */
+#define SETTLING_S 0.1 /* and then for the relays to take the room up */
 
 enum { LONELY_S = 45 };
 
@@ -39,6 +44,9 @@ typedef struct {
     room_t *room;
     keeper_t *keeper;
     recorder_t *recorder;
+    bus_t *bus;
+    uplink_t *uplink;
+    bool linked; /* to NATS */
     double start_s;
     transport_t *transport;
     pid_t window; /* 0 unless it is open */
@@ -81,6 +89,25 @@ static void on_lonely(void *context, double now_s)
     if (read(server->lonely_timer, &expirations, sizeof expirations) > 0 &&
         !transport_has_had_visitors(server->transport))
         announce_isolation(server->listener.port);
+}
+
+/* The authority's time never runs backward, so a message counts from when it is taken. */
+static void hear(void *context, const char *subject, const buffer_t *bytes, double arrived_s)
+{
+    (void)subject;
+    (void)arrived_s;
+    server_t *server = context;
+    uplink_receive(server->uplink, bytes, monotonic_s() - server->start_s);
+}
+
+static void on_bus(void *context, double now_s)
+{
+    server_t *server = context;
+    bus_deliver(server->bus, hear, server);
+    bool linked = bus_is_connected(server->bus);
+    if (linked && !server->linked)
+        uplink_beat(server->uplink, now_s);
+    server->linked = linked;
 }
 
 /* Prints any problem. */
@@ -144,14 +171,39 @@ static bool open_room(server_t *server, show_t *show, failure_t *err)
     return server->keeper;
 }
 
+static bool open_uplink(server_t *server, failure_t *err)
+{
+    if (!server->options->nats.urls)
+        return true;
+    server->bus = bus_create(server->options->nats, err);
+    server->uplink = server->bus ? uplink_create(server->room, bus_space(server->bus),
+                                                 bus_postbox(server->bus), 0, err)
+                                 : NULL;
+    return server->uplink;
+}
+
+/* Serving goes on meanwhile, so a projector that is reconnecting does not wait. */
+static void reach_relays(server_t *server)
+{
+    transport_watch(server->transport, bus_fd(server->bus), on_bus, server);
+    bus_subscribe(server->bus, uplink_subject(server->uplink));
+    bus_start(server->bus);
+    for (double until_s = monotonic_s() + DIALLING_S;
+         !bus_has_tried(server->bus) && monotonic_s() < until_s;)
+        transport_serve_until(server->transport, until_s);
+    for (double until_s = monotonic_s() + SETTLING_S;
+         bus_is_connected(server->bus) && monotonic_s() < until_s;)
+        transport_serve_until(server->transport, until_s);
+}
+
 static bool open_doors(server_t *server, failure_t *err)
 {
     server->start_s = monotonic_s();
-    transport_t *transport = server->transport =
-        transport_create(server->room, &server->site, server->listener.fd, server->start_s, err);
+    transport_t *transport = server->transport = transport_create(
+        venue_of_room(server->room), &server->site, server->listener.fd, server->start_s, err);
     if (!transport)
         return false;
-    if (!server->listener.private_to_machine && !server->options->public_url)
+    if (!server->listener.private_to_machine && !server->options->public_url && !server->uplink)
         timerfd_settime(server->lonely_timer, 0, &(struct itimerspec){.it_value.tv_sec = LONELY_S},
                         NULL);
     transport_watch(transport, server->lonely_timer, on_lonely, server);
@@ -167,6 +219,8 @@ static bool open_doors(server_t *server, failure_t *err)
 static void run(server_t *server)
 {
     const options_t *options = server->options;
+    if (server->uplink)
+        reach_relays(server);
     announce_room(options, &server->listener, &server->pass, room_name(server->room),
                   server->recorder ? recorder_earlier_s(server->recorder) : 0);
     if (options->window)
@@ -189,6 +243,8 @@ static void close_down(server_t *server)
     if (server->transport)
         transport_destroy(server->transport);
     double now_s = server->transport ? monotonic_s() - server->start_s : 0;
+    uplink_destroy(server->uplink, now_s);
+    bus_destroy(server->bus);
     recorder_close(server->recorder, now_s);
     keeper_stop(server->keeper, now_s);
     room_destroy(server->room);
@@ -211,8 +267,9 @@ bool action_serve(const options_t *options)
         server.signal_fd = signals_take_over();
         server.lonely_timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
         delivery_init(&server.reloads);
-        served =
-            (open_room(&server, show, &err) && open_doors(&server, &err)) || print_problem(&err);
+        served = (open_room(&server, show, &err) && open_uplink(&server, &err) &&
+                  open_doors(&server, &err)) ||
+                 print_problem(&err);
         if (served)
             run(&server);
         close_down(&server);

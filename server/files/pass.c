@@ -13,11 +13,10 @@
 #include "common/base/json_writer.h"
 #include "common/base/maths.h"
 #include "common/host/file.h"
+#include "server/files/deed.h"
 #include "server/files/show.h"
 #include "server/files/user_folder.h"
 
-/* Nothing here looks like anything else from the back row. */
-#define CODE_LETTERS "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
 #define KEY_LETTERS "0123456789abcdef"
 
 enum { FILE_VERSION = 1, MAX_FILE_BYTES = 1 << 20 };
@@ -71,7 +70,8 @@ static reading_t read_pass(const char *path, pass_t *pass, failure_t *err)
     } else if (version > FILE_VERSION) {
         failure_set(err, "%s is from a newer Scenecast; use another --state folder", path);
     } else if (version == FILE_VERSION && origin &&
-               copy_secret(json_get(root, "code"), CODE_LETTERS, PASS_CODE_LENGTH, pass->code) &&
+               copy_secret(json_get(root, "code"), PASS_CODE_LETTERS, PASS_CODE_LENGTH,
+                           pass->code) &&
                copy_secret(json_get(root, "key"), KEY_LETTERS, PASS_KEY_LENGTH, pass->key)) {
         snprintf(pass->origin, sizeof pass->origin, "%s", origin);
         pass->port = (int)maths_clamp(json_bounded(root, "port", 0), 0, UINT16_MAX);
@@ -101,16 +101,11 @@ static void write_pass(const char *path, const pass_t *pass, failure_t *err)
     buffer_free(&text);
 }
 
-static void draw_secret(const char *letters, size_t length, char *out)
-{
-    for (size_t i = 0; i < length; i++)
-        out[i] = letters[arc4random_uniform((uint32_t)strlen(letters))];
-    out[length] = '\0';
-}
-
 void pass_draw_key(char out[PASS_KEY_LENGTH + 1])
 {
-    draw_secret(KEY_LETTERS, PASS_KEY_LENGTH, out);
+    for (size_t i = 0; i < PASS_KEY_LENGTH; i++)
+        out[i] = KEY_LETTERS[arc4random_uniform(sizeof KEY_LETTERS - 1)];
+    out[PASS_KEY_LENGTH] = '\0';
 }
 
 static bool set_aside(const char *path, failure_t *err)
@@ -135,8 +130,8 @@ static bool settle_pass(const char *path, bool fresh, pass_t *pass, failure_t *e
         memcpy(pass->code, stored.code, sizeof pass->code);
         memcpy(pass->key, stored.key, sizeof pass->key);
     } else {
-        draw_secret(CODE_LETTERS, PASS_CODE_LENGTH, pass->code);
         pass_draw_key(pass->key);
+        deed_derive_code(pass->key, pass->code);
     }
     if (!kept || strcmp(stored.origin, pass->origin) != 0 || stored.port != pass->port)
         write_pass(path, pass, err);

@@ -7,6 +7,9 @@
 
 #include "common/base/failure.h"
 
+/* Nothing here looks like anything else from the back row. */
+#define PASS_CODE_LETTERS "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
+
 enum { PASS_CODE_LENGTH = 8, PASS_KEY_LENGTH = 32, PASS_ORIGIN_BYTES = 256 };
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/queue.h>
 
 #include "common/base/memory.h"
@@ -66,15 +67,31 @@ void scribe_destroy(scribe_t *scribe)
     free(scribe);
 }
 
-void scribe_post(scribe_t *scribe, chore_fn *chore, void *context, const void *bytes, size_t size)
+/* Takes over the bytes. */
+static void enqueue(scribe_t *scribe, chore_fn *chore, void *context, char *bytes, size_t size)
 {
     errand_t *errand = memory_alloc(1, sizeof *errand);
-    *errand = (errand_t){chore, context, memory_copy(bytes, size), size};
+    *errand = (errand_t){chore, context, NULL, size};
+    errand->bytes = bytes;
     pthread_mutex_lock(&scribe->lock);
     STAILQ_INSERT_TAIL(&scribe->errands, errand, link);
     scribe->backlog += size;
     pthread_cond_signal(&scribe->posted);
     pthread_mutex_unlock(&scribe->lock);
+}
+
+void scribe_post(scribe_t *scribe, chore_fn *chore, void *context, const void *bytes, size_t size)
+{
+    enqueue(scribe, chore, context, memory_copy(bytes, size), size);
+}
+
+void scribe_post_named(scribe_t *scribe, chore_fn *chore, void *context, const char *name,
+                       const buffer_t *contents)
+{
+    buffer_t bytes = {0};
+    buffer_append(&bytes, name, strlen(name) + 1);
+    buffer_append(&bytes, contents->data, contents->size);
+    enqueue(scribe, chore, context, bytes.data, bytes.size);
 }
 
 size_t scribe_backlog(scribe_t *scribe)

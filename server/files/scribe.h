@@ -1,8 +1,8 @@
-/* A thread that does the writing to disk, in order, so that a slow disk delays no viewer. */
+/* A thread that does the writing, in order, so that a slow disk or network delays no viewer. */
 #ifndef SERVER_FILES_SCRIBE_H
 #define SERVER_FILES_SCRIBE_H
 
-#include <stddef.h>
+#include "common/base/buffer.h"
 
 typedef struct scribe scribe_t;
 
@@ -16,6 +16,10 @@ scribe_t *scribe_create(void);
 void scribe_destroy(scribe_t *scribe);
 
 void scribe_post(scribe_t *scribe, chore_fn *chore, void *context, const void *bytes, size_t size);
+
+/* Likewise, where the bytes are a name, its NUL, and then the contents. */
+void scribe_post_named(scribe_t *scribe, chore_fn *chore, void *context, const char *name,
+                       const buffer_t *contents);
 
 /* The bytes that are posted and not yet dealt with. */
 size_t scribe_backlog(scribe_t *scribe);

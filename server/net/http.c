@@ -8,6 +8,8 @@
 #include "server/net/routes.h"
 #include "server/net/upload.h"
 
+#define RETRY_S 0.25 /* of a request that waits, when there is no news */
+
 enum {
     PIECE_BYTES = 32 << 10,
     /* Downloads take turns within this much a round, so that live updates never wait long. */
@@ -32,6 +34,7 @@ typedef struct {
     size_t sent;
     enum {
         PHASE_READING,
+        PHASE_WAITING, /* on the transport's list */
         PHASE_IMPORTING,
         PHASE_DRAINING,
         PHASE_ANSWERED,
@@ -85,11 +88,26 @@ static bool accepts_gzip(struct lws *wsi)
     return *weight != '=' || strtod(weight + 1, NULL) > 0;
 }
 
+static void stop_waiting(transport_t *transport, const struct lws *wsi)
+{
+    struct lws **waiting = BUFFER_ITEMS(&transport->waiting, struct lws *);
+    size_t count = BUFFER_COUNT(&transport->waiting, struct lws *);
+    for (size_t i = count; i-- > 0;) {
+        if (waiting[i] == wsi) {
+            waiting[i] = waiting[count - 1];
+            buffer_truncate(&transport->waiting, (count - 1) * sizeof(struct lws *));
+            return;
+        }
+    }
+}
+
 static void end_exchange(transport_t *transport, struct lws *wsi)
 {
     exchange_t *exchange = lws_get_opaque_user_data(wsi);
     if (!exchange)
         return;
+    if (exchange->phase == PHASE_WAITING)
+        stop_waiting(transport, wsi);
     upload_abandon(&exchange->arrival);
     if (transport->uploader == wsi)
         transport->uploader = NULL;
@@ -110,10 +128,28 @@ static void send_when_heard(struct lws *wsi, exchange_t *exchange)
         lws_callback_on_writable(wsi);
 }
 
-static void answer(const transport_t *transport, struct lws *wsi, exchange_t *exchange)
+static void answer(transport_t *transport, struct lws *wsi, exchange_t *exchange)
 {
-    route(transport->room, &exchange->request, transport_now(transport), &exchange->response);
-    send_when_heard(wsi, exchange);
+    if (route(&transport->venue, &exchange->request, transport_now(transport),
+              &exchange->response)) {
+        send_when_heard(wsi, exchange);
+        return;
+    }
+    exchange->phase = PHASE_WAITING;
+    *BUFFER_PUSH(&transport->waiting, struct lws *) = wsi;
+    lws_set_timeout(wsi, PENDING_TIMEOUT_HTTP_CONTENT, STALL_TIMEOUT_S);
+}
+
+void transport_retry(transport_t *transport)
+{
+    buffer_t waiting = transport->waiting;
+    transport->waiting = (buffer_t){0};
+    transport->retry_due_s = transport_now(transport) + RETRY_S;
+    for (size_t i = 0; i < BUFFER_COUNT(&waiting, struct lws *); i++) {
+        struct lws *wsi = BUFFER_ITEMS(&waiting, struct lws *)[i];
+        answer(transport, wsi, lws_get_opaque_user_data(wsi));
+    }
+    buffer_free(&waiting);
 }
 
 /* Whether the body, if any, has a stated length. libwebsockets does not
@@ -164,7 +200,7 @@ void http_on_import(void *context, double now_s)
         transport->uploader = NULL;
     }
     if (show)
-        room_present(transport->room, show, now_s);
+        room_present(transport->venue.host, show, now_s);
 }
 
 static int begin_upload(transport_t *transport, struct lws *wsi, exchange_t *exchange,
@@ -190,8 +226,8 @@ static int begin_exchange(transport_t *transport, struct lws *wsi, const char *p
     bool measured = measure_body(wsi, &exchange->body_expected);
     exchange->request = (request_t){
         .method = method_of(wsi),
-        .path = transport_path_in_room(transport, exchange->path),
-        .full_path = exchange->path,
+        .path = exchange->path,
+        .begun_s = transport_now(transport),
         .prefix = transport->site->prefix,
         .query = query_of(wsi, exchange->query, sizeof exchange->query),
         .authorization = header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION, exchange->authorization,
@@ -202,7 +238,7 @@ static int begin_exchange(transport_t *transport, struct lws *wsi, const char *p
         .body =
             measured && exchange->body_expected <= PROTOCOL_MAX_MESSAGE ? &exchange->body : NULL,
     };
-    exchange->upload = route_upload(transport->room, &exchange->request);
+    exchange->upload = route_upload(&transport->venue, &exchange->request);
     if (exchange->upload)
         return begin_upload(transport, wsi, exchange, measured);
     if (exchange->request.body && exchange->body_expected > 0)

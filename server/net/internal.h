@@ -17,7 +17,7 @@ typedef struct {
 } watch_t;
 
 struct transport {
-    room_t *room;
+    venue_t venue;
     const site_t *site;
     door_t door;
     struct lws_context *context;
@@ -30,7 +30,9 @@ struct transport {
 
     dropbox_t *dropbox;
     struct lws *uploader; /* whose model is being imported, if still connected */
-    size_t round_bytes;   /* of HTTP bodies written in this round of the loop */
+    buffer_t waiting;     /* struct lws *: requests that have no answer yet */
+    double retry_due_s;
+    size_t round_bytes; /* of HTTP bodies written in this round of the loop */
 
     size_t adopted_count; /* watches and connections */
     size_t socket_count;  /* the connections that are open WebSockets */
@@ -43,9 +45,6 @@ double transport_now(const transport_t *transport);
 /* Writes once. Returns false if the connection is lost. */
 bool transport_write(transport_t *transport, struct lws *wsi, const void *bytes, size_t size,
                      enum lws_write_protocol how);
-
-/* What follows "/CODE" in a path, or NULL if it is not under the room's code. */
-const char *transport_path_in_room(const transport_t *transport, const char *path);
 
 /* Shows the dropped model that has been imported, and answers whoever sent it. */
 void http_on_import(void *context, double now_s);

@@ -10,6 +10,10 @@
 /* The page's files, gzipped. */
 extern const embedded_t embedded_page[];
 
+/* At a relay: for word from a server that has just started, and for its answer to a command. */
+#define ROOM_PATIENCE_S 1.0
+#define COMMAND_PATIENCE_S 4.0
+
 #define SAFETY_HEADERS                                                                    \
     "Content-Security-Policy: default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; " \
     "style-src 'self'; img-src 'self' data:; connect-src 'self'; base-uri 'none'; "       \
@@ -44,6 +48,12 @@ static void refuse(response_t *response, const char *status, const char *why)
     json_begin_object(&response->own_body, NULL);
     json_put_string(&response->own_body, "error", why);
     json_end_object(&response->own_body);
+}
+
+static void say_ok(response_t *response)
+{
+    begin_json(response, "200 OK");
+    buffer_append_text(&response->own_body, "{\"ok\":true}");
 }
 
 static const char *media_type(const char *name)
@@ -116,11 +126,23 @@ static void serve_asset(const request_t *request, asset_t *asset, response_t *re
     }
 }
 
-static bool has_key(const room_t *room, const request_t *request)
+static const char *offered_key(const request_t *request)
 {
     static const char scheme[] = "Bearer ";
-    return strncasecmp(request->authorization, scheme, strlen(scheme)) == 0 &&
-           pass_matches(room_pass(room)->key, request->authorization + strlen(scheme));
+    bool bearing = strncasecmp(request->authorization, scheme, strlen(scheme)) == 0;
+    return bearing ? request->authorization + strlen(scheme) : "";
+}
+
+static bool has_key(const room_t *room, const request_t *request)
+{
+    return pass_matches(room_pass(room)->key, offered_key(request));
+}
+
+answer_t route_find(const venue_t *venue, const char *path, room_t **room, const char **inside)
+{
+    path += *path == '/';
+    *inside = path + strcspn(path, "/");
+    return venue->find(venue->context, path, (size_t)(*inside - path), room);
 }
 
 static upload_t upload_at(const char *path)
@@ -130,30 +152,49 @@ static upload_t upload_at(const char *path)
     return strcmp(path, "/api/companion") == 0 ? UPLOAD_COMPANION : UPLOAD_NONE;
 }
 
-upload_t route_upload(const room_t *room, const request_t *request)
+upload_t route_upload(const venue_t *venue, const request_t *request)
 {
-    bool allowed = request->path && strcmp(request->method, "POST") == 0 &&
+    room_t *room;
+    const char *inside;
+    bool allowed = strcmp(request->method, "POST") == 0 &&
+                   route_find(venue, request->path, &room, &inside) == ANSWER_YES &&
                    has_key(room, request) && room_takes_models(room);
-    return allowed ? upload_at(request->path) : UPLOAD_NONE;
+    return allowed ? upload_at(inside) : UPLOAD_NONE;
 }
 
-static void run_command(room_t *room, const request_t *request, double now_s, response_t *response)
+static void refuse_offline(response_t *response)
+{
+    refuse(response, "503 Service Unavailable",
+           "the presenter's server is not connected to this relay");
+    add_header(response, "Retry-After", "1");
+}
+
+/* It leaves the response empty while the answer is to wait, as do the functions below. */
+static void run_command(room_t *room, request_t *request, bool upload, double now_s,
+                        response_t *response)
 {
     failure_t err;
-    if (!has_key(room, request)) {
+    bool may_have_key = room_pass(room)->key[0] ? has_key(room, request) : offered_key(request)[0];
+    answer_t answer = may_have_key ? ANSWER_NO : ANSWER_FORBIDDEN;
+    request->post = (post_t){offered_key(request), request->body, request->post.ticket};
+    if (upload)
+        failure_set(&err, "a model can be shown only at a live scene's own server");
+    else if (!request->body)
+        failure_set(&err, "expected a Content-Length of at most %d bytes", PROTOCOL_MAX_MESSAGE);
+    else if (may_have_key)
+        answer = room_post(room, &request->post, now_s, &err);
+
+    if (answer == ANSWER_FORBIDDEN) {
         refuse(response, "401 Unauthorized",
                "this needs the presenter's key, as \"Authorization: Bearer KEY\"");
         add_header(response, "WWW-Authenticate", "Bearer");
-    } else if (upload_at(request->path)) {
-        refuse(response, "400 Bad Request", "a model cannot be shown here");
-    } else if (!request->body) {
-        failure_set(&err, "expected a Content-Length of at most %d bytes", PROTOCOL_MAX_MESSAGE);
+    } else if (answer == ANSWER_NO) {
         refuse(response, "400 Bad Request", err.message);
-    } else if (!room_command(room, buffer_text(request->body), request->body->size, now_s, &err)) {
-        refuse(response, "400 Bad Request", err.message);
-    } else {
-        begin_json(response, "200 OK");
-        buffer_append_text(&response->own_body, "{\"ok\":true}");
+    } else if (answer == ANSWER_YES) {
+        say_ok(response);
+    } else if (now_s > request->begun_s + COMMAND_PATIENCE_S) {
+        refuse(response, "504 Gateway Timeout",
+               "the server did not answer, and may or may not have done it");
     }
 }
 
@@ -191,14 +232,15 @@ static void serve_state(room_t *room, const request_t *request, double now_s, re
     add_header(response, "Retry-After", "1");
 }
 
-static void get(room_t *room, const request_t *request, double now_s, response_t *response)
+static void get(room_t *room, const request_t *request, const char *name, double now_s,
+                response_t *response)
 {
     static const char assets[] = "assets/";
-    const char *name = request->path[1] ? request->path + 1 : "index.html";
     const embedded_t *file = embedded_find(embedded_page, name);
-    asset_t *asset = strncmp(name, assets, strlen(assets)) == 0
-                         ? room_find_asset(room, name + strlen(assets))
-                         : NULL;
+    asset_t *asset = NULL;
+    answer_t found = strncmp(name, assets, strlen(assets)) == 0
+                         ? room_find_asset(room, name + strlen(assets), &asset, now_s)
+                         : ANSWER_NO;
     if (file) {
         serve_page(request, file, response);
         if (strcmp(name, "index.html") == 0)
@@ -207,47 +249,74 @@ static void get(room_t *room, const request_t *request, double now_s, response_t
         serve_asset(request, asset, response);
     } else if (strcmp(name, "api/state") == 0) {
         serve_state(room, request, now_s, response);
-    } else {
+    } else if (found != ANSWER_WAIT) {
         serve_form(request, true, response);
     }
 }
 
-static void serve_doorstep(const room_t *room, const request_t *request, response_t *response)
+/* The page still loads, says so, and waits. */
+static void get_offline(const request_t *request, const char *name, response_t *response)
+{
+    const embedded_t *file = embedded_find(embedded_page, name);
+    if (file && strcmp(name, "index.html") == 0) {
+        begin(response, "503 Service Unavailable", media_type(name), "no-store");
+        send_gzipped(request, file->bytes, file->size, response);
+    } else if (file) {
+        serve_page(request, file, response);
+    } else {
+        refuse_offline(response);
+    }
+}
+
+static void serve_doorstep(const venue_t *venue, const request_t *request, response_t *response)
 {
     static const char field[] = "code=";
     const char *code =
         strncmp(request->query, field, strlen(field)) == 0 ? request->query + strlen(field) : NULL;
-    bool at_door = strcmp(request->full_path, "/") == 0;
-    if (strcmp(request->full_path, "/health") == 0) {
-        begin_json(response, "200 OK");
-        buffer_append_text(&response->own_body, "{\"ok\":true}");
-    } else if (strcmp(request->full_path, "/join.css") == 0) {
+    bool at_door = strcmp(request->path, "/") == 0;
+    bool checking = strcmp(request->path, "/health") == 0;
+    room_t *room = NULL;
+    if (at_door && code)
+        venue->find(venue->context, code, strlen(code), &room);
+
+    if (checking && venue->is_healthy(venue->context))
+        say_ok(response);
+    else if (checking)
+        refuse(response, "503 Service Unavailable", "not connected to NATS");
+    else if (strcmp(request->path, "/join.css") == 0)
         serve_page(request, embedded_find(embedded_page, "join.css"), response);
-    } else if (at_door && code && pass_is_code(room_pass(room), code, strlen(code))) {
+    else if (room)
         add_slash(room, &(request_t){.query = ""}, response);
-    } else {
+    else
         serve_form(request, !at_door || code, response);
-    }
 }
 
-static void choose(room_t *room, const request_t *request, double now_s, response_t *response)
+static void choose(const venue_t *venue, request_t *request, double now_s, response_t *response)
 {
-    if (!request->path) {
-        serve_doorstep(room, request, response);
+    room_t *room;
+    const char *inside;
+    answer_t found = route_find(venue, request->path, &room, &inside);
+    if (found == ANSWER_WAIT && now_s < request->begun_s + ROOM_PATIENCE_S)
+        return;
+    if (found == ANSWER_NO) {
+        serve_doorstep(venue, request, response);
         return;
     }
     /* An upload comes this way only when it lacks the key, or the room takes none. */
-    bool command = strcmp(request->path, "/api/command") == 0 || upload_at(request->path);
+    bool command = strcmp(inside, "/api/command") == 0 || upload_at(inside);
     const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
+    const char *name = inside[0] && inside[1] ? inside + 1 : "index.html";
     if (strcmp(method, command ? "POST" : "GET") != 0) {
         refuse(response, "405 Method Not Allowed", command ? "expected POST" : "expected GET");
         add_header(response, "Allow", command ? "POST" : "GET, HEAD");
-    } else if (command) {
-        run_command(room, request, now_s, response);
-    } else if (!request->path[0]) {
+    } else if (!inside[0] && room) {
         add_slash(room, request, response);
+    } else if (found != ANSWER_YES) {
+        get_offline(request, inside[0] ? name : "", response);
+    } else if (command) {
+        run_command(room, request, upload_at(inside), now_s, response);
     } else {
-        get(room, request, now_s, response);
+        get(room, request, name, now_s, response);
     }
 }
 
@@ -266,13 +335,16 @@ static void complete(response_t *response)
     buffer_append_text(&response->head, SAFETY_HEADERS);
 }
 
-void route(room_t *room, const request_t *request, double now_s, response_t *response)
+bool route(const venue_t *venue, request_t *request, double now_s, response_t *response)
 {
     *response = (response_t){0};
-    choose(room, request, now_s, response);
+    choose(venue, request, now_s, response);
+    if (response->head.size == 0)
+        return false;
     complete(response);
     if (strcmp(request->method, "HEAD") == 0)
         response->size = 0;
+    return true;
 }
 
 void route_uploaded(const show_t *show, const failure_t *problem, response_t *response)

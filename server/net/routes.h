@@ -3,18 +3,19 @@
 #define SERVER_NET_ROUTES_H
 
 #include "common/host/gzip.h"
-#include "server/room/room.h"
+#include "server/room/venue.h"
 
 /* A header that was not sent is "". */
 typedef struct {
     const char *method;
-    const char *path; /* what follows the room's code, or NULL if the code is wrong */
-    const char *full_path;
+    const char *path;
     const char *prefix; /* that came before it in the address bar */
     const char *query;
     const char *authorization, *if_none_match;
     bool accepts_gzip;
     const buffer_t *body; /* NULL if it had no stated length, or too great a one */
+    double begun_s;
+    post_t post; /* route()'s, from one call to the next */
 } request_t;
 
 typedef struct {
@@ -28,12 +29,16 @@ typedef struct {
     bool not_modified;
 } response_t;
 
-void route(room_t *room, const request_t *request, double now_s, response_t *response);
+/* The room that a path is under, and what follows its code. */
+answer_t route_find(const venue_t *venue, const char *path, room_t **room, const char **inside);
+
+/* Returns false, with no response, if it must be asked again later. */
+bool route(const venue_t *venue, request_t *request, double now_s, response_t *response);
 
 typedef enum { UPLOAD_NONE, UPLOAD_COMPANION, UPLOAD_MODEL } upload_t;
 
 /* Whether a request brings a file, with the presenter's key. Such a one is not for route(). */
-upload_t route_upload(const room_t *room, const request_t *request);
+upload_t route_upload(const venue_t *venue, const request_t *request);
 
 /* Answers an upload: with the problem if there is one, or else with any show's warnings. */
 void route_uploaded(const show_t *show, const failure_t *problem, response_t *response);

@@ -15,8 +15,6 @@
 
 enum { ACCEPTS_PER_ROUND = 16 }; /* a hall that joins at once must not hold up those watching */
 
-extern const char embedded_page_build[];
-
 double transport_now(const transport_t *transport)
 {
     return monotonic_s() - transport->start_s;
@@ -30,14 +28,6 @@ bool transport_write(transport_t *transport, struct lws *wsi, const void *bytes,
     buffer_truncate(outgoing, LWS_PRE);
     buffer_append(outgoing, bytes, size);
     return lws_write(wsi, (unsigned char *)outgoing->data + LWS_PRE, size, how) >= 0;
-}
-
-const char *transport_path_in_room(const transport_t *transport, const char *path)
-{
-    if (path[0] != '/')
-        return NULL;
-    size_t length = strcspn(path + 1, "/");
-    return pass_is_code(room_pass(transport->room), path + 1, length) ? path + 1 + length : NULL;
 }
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
@@ -138,7 +128,7 @@ void transport_watch(transport_t *transport, int fd, ready_fn *ready, void *cont
     });
 }
 
-transport_t *transport_create(room_t *room, const site_t *site, int listening_fd, double start_s,
+transport_t *transport_create(venue_t venue, const site_t *site, int listening_fd, double start_s,
                               failure_t *err)
 {
     /* Finds phones that left without a word. */
@@ -146,8 +136,8 @@ transport_t *transport_create(room_t *room, const site_t *site, int listening_fd
                                             .secs_since_valid_hangup = 70};
     transport_t *transport = memory_alloc(1, sizeof *transport);
     *transport = (transport_t){
-        .room = room,
-        .dropbox = dropbox_create(room_state_folder(room)),
+        .venue = venue,
+        .dropbox = dropbox_create(venue.host ? room_state_folder(venue.host) : NULL),
         .listening_fd = listening_fd,
         .timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
         .site = site,
@@ -155,7 +145,6 @@ transport_t *transport_create(room_t *room, const site_t *site, int listening_fd
         .timer_due_s = INFINITY,
     };
     door_init(&transport->door);
-    room_set_page_build(room, embedded_page_build);
     buffer_extend(&transport->outgoing, LWS_PRE);
 
     struct lws_context_creation_info info = {
@@ -194,11 +183,21 @@ transport_t *transport_create(room_t *room, const site_t *site, int listening_fd
 
 void transport_serve(transport_t *transport)
 {
-    wake_by(transport, room_tick(transport->room, transport_now(transport)));
+    wake_by(transport, transport->venue.tick(transport->venue.context, transport_now(transport)));
+    if (transport->waiting.size > 0 && transport_now(transport) >= transport->retry_due_s)
+        transport_retry(transport);
+    if (transport->waiting.size > 0)
+        wake_by(transport, transport->retry_due_s);
     transport->round_bytes = 0;
     bool only_websockets =
         transport->adopted_count == transport->watch_count + transport->socket_count;
     poller_serve(&transport->poller, only_websockets, transport_now(transport));
+}
+
+void transport_serve_until(transport_t *transport, double until_s)
+{
+    wake_by(transport, until_s - transport->start_s);
+    transport_serve(transport);
 }
 
 void transport_destroy(transport_t *transport)
@@ -217,6 +216,7 @@ void transport_destroy(transport_t *transport)
     poller_free(&transport->poller);
     close(transport->listening_fd);
     close(transport->timer_fd);
+    buffer_free(&transport->waiting);
     buffer_free(&transport->outgoing);
     free(transport);
 }

@@ -3,6 +3,9 @@
 
 #include "common/base/memory.h"
 #include "server/net/internal.h"
+#include "server/net/routes.h"
+
+extern const char embedded_page_build[];
 
 enum {
     HELLO_TIMEOUT_S = 10,
@@ -33,16 +36,19 @@ static bool is_same_origin(const site_t *site, struct lws *wsi)
     return site_allows(site, origin, host);
 }
 
-static int admit(const transport_t *transport, struct lws *wsi)
+/* Returns the status with which to refuse it, or 0. */
+static unsigned find_room(const transport_t *transport, struct lws *wsi, room_t **room)
 {
     char path[MAX_PATH_BYTES] = "";
+    const char *inside;
     lws_hdr_copy(wsi, path, sizeof path, WSI_TOKEN_GET_URI);
-    const char *inside = transport_path_in_room(transport, site_strip(transport->site, path));
-    bool found = inside && strcmp(inside, "/ws") == 0;
-    if (found && is_same_origin(transport->site, wsi))
-        return 0;
-    lws_return_http_status(wsi, found ? HTTP_STATUS_FORBIDDEN : HTTP_STATUS_NOT_FOUND, NULL);
-    return -1;
+    answer_t found =
+        route_find(&transport->venue, site_strip(transport->site, path), room, &inside);
+    if (found == ANSWER_NO || strcmp(inside, "/ws") != 0)
+        return HTTP_STATUS_NOT_FOUND;
+    if (found != ANSWER_YES)
+        return HTTP_STATUS_SERVICE_UNAVAILABLE;
+    return is_same_origin(transport->site, wsi) ? 0 : HTTP_STATUS_FORBIDDEN;
 }
 
 static void wake(void *connection)
@@ -134,15 +140,23 @@ static int receive(const transport_t *transport, socket_t *socket, const char *p
 int websocket_callback(transport_t *transport, struct lws *wsi, enum lws_callback_reasons reason,
                        const char *in, size_t size)
 {
+    room_t *room = NULL;
+    if (reason == LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION || reason == LWS_CALLBACK_ESTABLISHED) {
+        unsigned refusal = find_room(transport, wsi, &room);
+        if (refusal) {
+            lws_return_http_status(wsi, refusal, NULL);
+            return -1;
+        }
+    }
     if (reason == LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION)
-        return admit(transport, wsi);
+        return 0;
 
     socket_t *socket = lws_get_opaque_user_data(wsi);
     if (reason == LWS_CALLBACK_ESTABLISHED) {
+        room_set_page_build(room, embedded_page_build);
         socket = memory_alloc(1, sizeof *socket);
-        *socket = (socket_t){.poller = &transport->poller,
-                             .wsi = wsi,
-                             .session = session_open(transport->room, wake, socket)};
+        *socket = (socket_t){
+            .poller = &transport->poller, .wsi = wsi, .session = session_open(room, wake, socket)};
         lws_set_opaque_user_data(wsi, socket);
         lws_set_timeout(wsi, PENDING_TIMEOUT_USER_OK, HELLO_TIMEOUT_S);
         transport->socket_count++;

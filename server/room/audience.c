@@ -18,7 +18,7 @@ enum { MAX_LISTED = 100 };
 /* A projector may have the key, and has no use for what is private. */
 static bool is_console(const session_t *session)
 {
-    return session->controller.presenter && !session->display &&
+    return session->room->authority && session->controller.presenter && !session->display &&
            session->transforms_interval_s == 0;
 }
 
@@ -103,18 +103,18 @@ void audience_write_roster(const room_t *room, buffer_t *out)
     int listed = 0;
     json_begin_message(out, "people");
     json_put_number(out, "audience",
-                    (double)room->lane_sizes[LANE_AUDIENCE] + (room->driver != NULL));
+                    (double)(room->lane_sizes[LANE_AUDIENCE] + room->elsewhere.audience) +
+                        (room->driver != NULL));
     json_begin_array(out, "people");
     for (const session_t *at = TAILQ_FIRST(&room->hands); at && listed++ < MAX_LISTED;
          at = TAILQ_NEXT(at, in_hands))
         write_person(at, out);
-    for (int lane = 0; lane < LANE_COUNT; lane++) {
-        for (const session_t *at = LIST_FIRST(&room->lanes[lane]); at && listed < MAX_LISTED;
-             at = LIST_NEXT(at, in_lane)) {
-            if (at->name[0] && !at->hand_up && !at->controller.presenter) {
-                write_person(at, out);
-                listed++;
-            }
+    for (const session_t *at = LIST_FIRST(&room->everyone); at && listed < MAX_LISTED;
+         at = LIST_NEXT(at, in_everyone)) {
+        if (at->name[0] && !at->hand_up && !at->controller.presenter &&
+            at->transforms_interval_s == 0) {
+            write_person(at, out);
+            listed++;
         }
     }
     json_end_array(out);
@@ -183,6 +183,8 @@ bool audience_grant(room_t *room, uint32_t id, double now_s, failure_t *err)
     session_t *session = LIST_FIRST(&room->everyone);
     while (session && session->id != id)
         session = LIST_NEXT(session, in_everyone);
+    if (!session && room->summon)
+        session = room->summon(room->summoner, id, now_s);
     if (!session)
         return fail(err, "id: nobody here has the id %u", id);
     if (session->controller.presenter)

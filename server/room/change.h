@@ -20,6 +20,12 @@ static inline bool change_is_whole(const change_t *change)
     return change->show || change->parents || change->lecture;
 }
 
+static inline bool change_is_news(const change_t *change)
+{
+    return change_is_whole(change) || change->spot ||
+           memchr(change->state->changed, true, CHANNEL_MAX);
+}
+
 void change_apply(const change_t *change, present_t *present);
 
 /* Begins the message that says it exactly, and leaves that open. `after` has had it applied. */

@@ -146,10 +146,10 @@ bool command_run(room_t *room, session_t *session, const json_t *message, double
     if (rank < command->rank)
         return fail(err, "%s: only the presenter can do this, with the presenter's key", type);
 
-    if (authority_player(authority) && !command->in_replay)
+    if (authority && authority_player(authority) && !command->in_replay)
         return fail(err, "%s: this is a replay, so only its playhead can be moved", type);
 
-    call_t call = {room,    session, authority, controller, authority_show(authority)->scene,
+    call_t call = {room,    session, authority, controller, mirror_show(room->mirror)->scene,
                    message, now_s,   err};
     if (!check_fields(command, message, err) || !command->run(&call))
         return fail(err, "%s: %s", type, err->message);

@@ -5,7 +5,7 @@
 #include "common/base/allowance.h"
 #include "server/room/authority.h"
 #include "server/room/mirror.h"
-#include "server/room/room.h"
+#include "server/room/relayed.h"
 
 enum { MAX_TILE_BYTES = 16 };
 enum { HEALTH_FPS, HEALTH_ROUND_TRIP, HEALTH_CLOCK_ERROR, HEALTH_COUNT };
@@ -13,16 +13,21 @@ enum { HEALTH_FPS, HEALTH_ROUND_TRIP, HEALTH_CLOCK_ERROR, HEALTH_COUNT };
 LIST_HEAD(session_list, session);
 
 struct room {
-    authority_t *authority;
+    authority_t *authority; /* or, at a relay, NULL */
+    upstream_t upstream;
+    summon_fn *summon;
+    void *summoner;
+    census_t elsewhere;
     mirror_t *mirror;
     buffer_t taps; /* change_sink_t: who else is given the changes */
     pass_t pass;
-    uint32_t epoch, last_id;
+    uint32_t epoch, id_block, last_id;
 
     struct session_list lanes[LANE_COUNT];
     size_t lane_sizes[LANE_COUNT];
     struct session_list timed;    /* presenters, the driver, and streams of transforms */
     struct session_list everyone; /* who has said hello */
+    struct session_list open;     /* whether or not they have */
     size_t viewer_count, stream_count;
     const char *page_build;
     allowance_t reports; /* bytes of large ones */
@@ -46,10 +51,14 @@ struct session {
     wake_fn *wake;
     void *connection;
 
-    uint32_t id; /* 0 until hello */
+    uint32_t number; /* the id that it has or will have */
+    uint32_t id;     /* 0 until it is welcomed */
+    bool stands_in, has_stand_in;
+    bool awaits_welcome; /* from the server, which alone can check a key */
+    unsigned owed_pongs; /* until then */
     controller_t controller;
     subscriber_t subscriber;
-    LIST_ENTRY(session) in_lane, in_timed, in_everyone;
+    LIST_ENTRY(session) in_lane, in_timed, in_everyone, in_open;
     bool display;
     char tile[MAX_TILE_BYTES];   /* a display's place in a wall, as it gave it */
     double health[HEALTH_COUNT]; /* what a display last said of itself; 0 where it has not */
@@ -70,6 +79,24 @@ struct session {
     double heard_s, pinged_s; /* while it holds something */
     bool wants_transforms, wants_ping, wants_roster, wants_notes;
 };
+
+room_t *room_create_empty(const pass_t *pass);
+void room_count_heads(room_t *room);
+
+/* The time that courses go by, which at a relay is not its own. */
+double room_server_time(const room_t *room, double now_s);
+
+/* Gives it its id and its place. It is then sent the whole state. */
+void session_admit(session_t *session);
+
+/* At a relay. The second opens a stand-in for a viewer, unless it has one. */
+void session_forward(session_t *session, frame_kind_t kind, const char *text);
+void session_introduce(session_t *session);
+
+/* greeting.c. The first admits a session, and sends the welcome that is open in `reply`. */
+void greeting_complete(session_t *session, bool presenter, buffer_t *reply);
+bool greeting_take(session_t *session, const json_t *hello, const char *text, double now_s,
+                   failure_t *err);
 
 /* A message for one session: begin it, add its members, and send it. */
 buffer_t *session_begin_reply(const session_t *session, const char *type);

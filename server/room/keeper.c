@@ -75,17 +75,6 @@ static void forget_dropped(void *context, const char *bytes, size_t size)
     delete_matching(((keeper_t *)context)->folder, DROPPED_FOLDER, "*");
 }
 
-static void post_file(keeper_t *keeper, const char *folder, const char *name,
-                      const buffer_t *contents)
-{
-    buffer_t bytes = {0};
-    buffer_append_text(&bytes, folder);
-    buffer_append(&bytes, name, strlen(name) + 1);
-    buffer_append(&bytes, contents->data, contents->size);
-    scribe_post(keeper->scribe, write_file, keeper, bytes.data, bytes.size);
-    buffer_free(&bytes);
-}
-
 /* A dropped model is kept as it was baked, and only while it is on. */
 static void save(keeper_t *keeper, double now_s)
 {
@@ -96,7 +85,9 @@ static void save(keeper_t *keeper, double now_s)
         scribe_post(keeper->scribe, forget_dropped, keeper, "", 0);
         for (size_t i = 0; show->dropped && i < BUFFER_COUNT(&show->assets, asset_t *); i++) {
             const asset_t *asset = BUFFER_ITEMS(&show->assets, asset_t *)[i];
-            post_file(keeper, DROPPED_FOLDER "/", asset->name, &asset->bytes);
+            char *name = path_join(DROPPED_FOLDER, asset->name);
+            scribe_post_named(keeper->scribe, write_file, keeper, name, &asset->bytes);
+            free(name);
         }
         snprintf(keeper->dropped, sizeof keeper->dropped, "%s", dropped);
     }
@@ -110,7 +101,7 @@ static void save(keeper_t *keeper, double now_s)
     json_put_string(text, "dropped", show->dropped ? dropped : NULL);
     authority_save(authority, now_s, text);
     json_end_object(text);
-    post_file(keeper, "", STATE_FILE, text);
+    scribe_post_named(keeper->scribe, write_file, keeper, STATE_FILE, text);
     keeper->changed = false;
     keeper->saved_s = now_s;
 }

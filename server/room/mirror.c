@@ -21,7 +21,7 @@ struct mirror {
     present_t present;
     pose_t pose;
     card_t invitation;
-    size_t audience;
+    size_t heads;
 
     feed_t feeds[LANE_COUNT];
     size_t audience_rate;
@@ -87,14 +87,17 @@ void mirror_set_invitation(mirror_t *mirror, const card_t *card)
     mirror->invitation = *card;
 }
 
-void mirror_set_audience(mirror_t *mirror, size_t count)
+void mirror_set_heads(mirror_t *mirror, size_t count)
 {
-    if (mirror->present.lecture.inviting && count != mirror->audience) {
+    if (mirror->present.lecture.inviting && count != mirror->heads) {
         mirror->snapshot_for.revision = 0;
         feed_restart(&mirror->feeds[LANE_DISPLAY]);
     }
-    mirror->audience = count;
+    mirror->heads = count;
+}
 
+void mirror_set_audience(mirror_t *mirror, size_t count)
+{
     /* The crowd must shrink well below a step to undo it, or one flaky phone could toggle it. */
     size_t rate = mirror->audience_rate;
     if (count > audience_rates[rate].most_viewers)
@@ -124,7 +127,7 @@ static const buffer_t *snapshot(mirror_t *mirror, const subscriber_t *subscriber
     present_begin_state(&mirror->present, mirror->feeds[subscriber->lane].lead_s, for_wall, out);
     if (for_wall && mirror->present.lecture.inviting) {
         card_write(&mirror->invitation, out);
-        json_put_number(out, "heads", (double)mirror->audience);
+        json_put_number(out, "heads", (double)mirror->heads);
     }
     if (subscriber->ack)
         json_put_number(out, "ack", subscriber->ack);

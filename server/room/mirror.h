@@ -26,6 +26,9 @@ void mirror_apply(mirror_t *mirror, const change_t *change);
 /* What displays show while the audience is being invited. */
 void mirror_set_invitation(mirror_t *mirror, const card_t *card);
 
+/* The whole audience, wherever it is connected, which displays show with the invitation. */
+void mirror_set_heads(mirror_t *mirror, size_t count);
+
 /* The audience is updated less often as it grows. */
 void mirror_set_audience(mirror_t *mirror, size_t count);
 

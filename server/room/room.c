@@ -7,7 +7,6 @@
 #include "common/base/memory.h"
 #include "server/room/command.h"
 #include "server/room/internal.h"
-#include "server/room/qr.h"
 #include "server/room/report.h"
 
 static void apply_change(void *context, const change_t *change)
@@ -43,29 +42,33 @@ static failure_t first_warning(const show_t *show)
     return notice;
 }
 
-room_t *room_create(show_t *show, const pass_t *pass, uint32_t epoch, double now_s)
+room_t *room_create_empty(const pass_t *pass)
 {
     room_t *room = memory_alloc(1, sizeof *room);
     room->pass = *pass;
-    room->epoch = epoch;
+    room->mirror = mirror_create();
+    TAILQ_INIT(&room->hands);
+    return room;
+}
+
+room_t *room_create(show_t *show, const pass_t *pass, uint32_t epoch, double now_s)
+{
+    room_t *room = room_create_empty(pass);
     room->notice = first_warning(show);
     room->notice_is_warning = true;
-    room->mirror = mirror_create();
     room->authority = authority_create(show, (change_sink_t){apply_change, room}, now_s);
-    TAILQ_INIT(&room->hands);
 
     char link[CARD_MAX_LINK];
-    card_t invitation;
     snprintf(link, sizeof link, "%s/%s/", pass->origin, pass->code);
-    card_make(&invitation, link);
-    mirror_set_invitation(room->mirror, &invitation);
+    room_begin_epoch(room, epoch, 0, link);
     return room;
 }
 
 void room_destroy(room_t *room)
 {
     mirror_destroy(room->mirror);
-    authority_destroy(room->authority);
+    if (room->authority)
+        authority_destroy(room->authority);
     buffer_free(&room->taps);
     buffer_free(&room->transforms);
     buffer_free(&room->scratch);
@@ -89,8 +92,9 @@ double room_tick(room_t *room, double now_s)
     double due_s = INFINITY;
     for (session_t *at = LIST_FIRST(&room->timed); at; at = LIST_NEXT(at, in_timed))
         due_s = maths_min(due_s, session_tick(at, now_s));
-    due_s = maths_min(due_s, authority_tick(room->authority, now_s));
-    if (authority_is_looping(room->authority))
+    if (room->authority)
+        due_s = maths_min(due_s, authority_tick(room->authority, now_s));
+    if (room->authority && authority_is_looping(room->authority))
         audience_revoke(room, now_s);
     due_s = maths_min(due_s, audience_tick(room, now_s));
     const change_sink_t *taps = BUFFER_ITEMS(&room->taps, change_sink_t);
@@ -142,12 +146,17 @@ void room_wake(room_t *room)
 
 bool room_takes_models(const room_t *room)
 {
-    return !authority_player(room->authority);
+    return room->authority && !authority_player(room->authority);
 }
 
 const char *room_name(const room_t *room)
 {
     return mirror_show(room->mirror)->name;
+}
+
+uint32_t room_epoch(const room_t *room)
+{
+    return room->epoch;
 }
 
 const pass_t *room_pass(const room_t *room)
@@ -160,9 +169,23 @@ const char *room_state_folder(const room_t *room)
     return authority_own_show(room->authority)->state;
 }
 
-asset_t *room_find_asset(const room_t *room, const char *name)
+answer_t room_find_asset(const room_t *room, const char *name, asset_t **asset, double now_s)
 {
-    return assets_find(&mirror_show(room->mirror)->assets, name);
+    *asset = assets_find(&mirror_show(room->mirror)->assets, name);
+    if (*asset || room->authority)
+        return *asset ? ANSWER_YES : ANSWER_NO;
+    return room->upstream.find_asset(room->upstream.context, name, asset, now_s);
+}
+
+double room_server_time(const room_t *room, double now_s)
+{
+    return room->authority ? now_s : room->upstream.server_time(room->upstream.context, now_s);
+}
+
+void room_count_heads(room_t *room)
+{
+    mirror_set_audience(room->mirror, room->lane_sizes[LANE_AUDIENCE]);
+    mirror_set_heads(room->mirror, room->lane_sizes[LANE_AUDIENCE] + room->elsewhere.audience);
 }
 
 const char *room_scene_name(const room_t *room)
@@ -176,7 +199,8 @@ bool room_report(room_t *room, bool trusted, double now_s, buffer_t *out)
     enum { SMALL_BYTES = 64 << 10, BYTES_PER_S = 20 << 20, BURST_BYTES = 40 << 20 };
     if (!trusted && !allowance_is_left(&room->reports, BYTES_PER_S, BURST_BYTES, now_s))
         return false;
-    report_state(room->mirror, room->viewer_count, now_s, out);
+    report_state(room->mirror, room->viewer_count + room->elsewhere.viewers,
+                 room_server_time(room, now_s), out);
     room->reports.used += !trusted && out->size > SMALL_BYTES ? (double)out->size : 0;
     return true;
 }
@@ -187,4 +211,14 @@ bool room_command(room_t *room, const char *text, size_t size, double now_s, fai
     bool applied = message && command_run(room, NULL, message, now_s, err);
     json_free(message);
     return applied;
+}
+
+answer_t room_post(room_t *room, post_t *post, double now_s, failure_t *err)
+{
+    if (!room->authority)
+        return room->upstream.post(room->upstream.context, post, now_s, err);
+    if (!pass_matches(room->pass.key, post->key))
+        return ANSWER_FORBIDDEN;
+    return room_command(room, buffer_text(post->body), post->body->size, now_s, err) ? ANSWER_YES
+                                                                                     : ANSWER_NO;
 }

@@ -10,6 +10,16 @@
 typedef struct room room_t;
 typedef struct session session_t;
 
+/* At a relay, the answer may have to come from the server first: ask again when there is news. */
+typedef enum { ANSWER_YES, ANSWER_NO, ANSWER_FORBIDDEN, ANSWER_WAIT, ANSWER_OFFLINE } answer_t;
+
+/* A command that came by HTTP. */
+typedef struct {
+    const char *key; /* as it was offered */
+    const buffer_t *body;
+    uint32_t ticket; /* 0 at first; keep it while the answer is to wait */
+} post_t;
+
 /* Asks the transport to call session_next() once the connection can be written to. */
 typedef void wake_fn(void *connection);
 
@@ -42,11 +52,12 @@ void room_wake(room_t *room);
 
 bool room_takes_models(const room_t *room);
 const char *room_name(const room_t *room); /* of the show that is on */
+uint32_t room_epoch(const room_t *room);
 const pass_t *room_pass(const room_t *room);
 const char *room_state_folder(const room_t *room);
 
-/* Borrowed, or NULL. */
-asset_t *room_find_asset(const room_t *room, const char *name);
+/* The asset is borrowed. */
+answer_t room_find_asset(const room_t *room, const char *name, asset_t **asset, double now_s);
 
 /* The asset that a `state` names now. */
 const char *room_scene_name(const room_t *room);
@@ -56,6 +67,9 @@ bool room_report(room_t *room, bool trusted, double now_s, buffer_t *out);
 
 /* Runs a message from a request that carried the key. */
 bool room_command(room_t *room, const char *text, size_t size, double now_s, failure_t *err);
+
+/* Likewise, after checking the key. With ANSWER_NO, `err` says why. */
+answer_t room_post(room_t *room, post_t *post, double now_s, failure_t *err);
 
 session_t *session_open(room_t *room, wake_fn *wake, void *connection);
 void session_close(session_t *session, double now_s);
@@ -73,9 +87,9 @@ void session_refuse(session_t *session, const char *why);
 bool session_said_hello(const session_t *session);
 
 typedef struct {
-    enum { OUTPUT_NONE, OUTPUT_TEXT, OUTPUT_PING, OUTPUT_CLOSE } kind;
+    enum { OUTPUT_NONE, OUTPUT_TEXT, OUTPUT_PING, OUTPUT_CLOSE, OUTPUT_ACK } kind;
     const char *text; /* the message, or the reason for closing; it lasts until the next call */
-    size_t size;
+    size_t size;      /* for OUTPUT_ACK, the sequence number */
 } output_t;
 
 /* The next thing to write. The session wakes its connection again if more is waiting. */

@@ -9,7 +9,6 @@
 #include "server/room/report.h"
 
 #define PING_INTERVAL_S 0.5
-#define TRANSFORMS_MAX_HZ 60
 #define TRANSFORMS_MAX_BYTES_PER_S 1e6
 /* Streams that are due together share one encoding, and a large one is shared for longer. */
 #define TRANSFORMS_FRESH_S 0.004
@@ -23,7 +22,6 @@ enum {
     VIEWER_BURST = 1000,
     CONTROLLER_MESSAGES = 10000,
     CONTROLLER_BURST = 50000,
-    MAX_STREAMS = 256, /* of transforms, to viewers */
     MAX_DISPLAYS = 64, /* any more are served as audience, so a hall cannot triple the load */
 };
 
@@ -31,18 +29,25 @@ session_t *session_open(room_t *room, wake_fn *wake, void *connection)
 {
     session_t *session = memory_alloc(1, sizeof *session);
     *session = (session_t){.room = room, .wake = wake, .connection = connection};
+    room->last_id = room->last_id % ((1U << ID_BLOCK_BITS) - 1) + 1;
+    session->number = room->id_block << ID_BLOCK_BITS | room->last_id;
+    LIST_INSERT_HEAD(&room->open, session, in_open);
     return session;
+}
+
+static bool is_streaming(const session_t *session)
+{
+    return session->transforms_interval_s > 0 && !session->stands_in;
 }
 
 static bool is_timed(const session_t *session)
 {
-    return session->controller.presenter || session->controller.driver ||
-           session->transforms_interval_s > 0;
+    return session->controller.presenter || session->controller.driver || is_streaming(session);
 }
 
 static bool is_in_lane(const session_t *session)
 {
-    return session->id && session->transforms_interval_s == 0;
+    return session->id && session->transforms_interval_s == 0 && !session->stands_in;
 }
 
 /* Puts a session on the lists that its role calls for. It is then sent the whole state. */
@@ -58,7 +63,7 @@ static void seat(session_t *session)
     session->subscriber = (subscriber_t){.lane = first_class ? LANE_DISPLAY : LANE_AUDIENCE};
     LIST_INSERT_HEAD(&room->lanes[session->subscriber.lane], session, in_lane);
     room->lane_sizes[session->subscriber.lane]++;
-    mirror_set_audience(room->mirror, room->lane_sizes[LANE_AUDIENCE]);
+    room_count_heads(room);
 }
 
 static void unseat(session_t *session)
@@ -70,7 +75,7 @@ static void unseat(session_t *session)
         return;
     LIST_REMOVE(session, in_lane);
     room->lane_sizes[session->subscriber.lane]--;
-    mirror_set_audience(room->mirror, room->lane_sizes[LANE_AUDIENCE]);
+    room_count_heads(room);
 }
 
 void session_set_driving(session_t *session, bool driving)
@@ -93,15 +98,19 @@ void session_set_watching(session_t *session, bool watching)
 void session_close(session_t *session, double now_s)
 {
     room_t *room = session->room;
-    if (room->driver == session)
+    if (session->has_stand_in)
+        session_forward(session, FRAME_CLOSE, "");
+    if (room->driver == session && room->authority)
         audience_revoke(room, now_s);
+    room->driver = room->driver == session ? NULL : room->driver;
     authority_release(room->authority, &session->controller, now_s);
+    LIST_REMOVE(session, in_open);
     unseat(session);
     if (session->id) {
         audience_raise_hand(session, false);
         LIST_REMOVE(session, in_everyone);
-        room->viewer_count--;
-        room->stream_count -= session->transforms_interval_s > 0;
+        room->viewer_count -= !session->stands_in;
+        room->stream_count -= is_streaming(session);
     }
     buffer_free(&session->replies);
     free(session);
@@ -109,7 +118,7 @@ void session_close(session_t *session, double now_s)
 
 bool session_said_hello(const session_t *session)
 {
-    return session->id != 0;
+    return session->id != 0 || session->awaits_welcome;
 }
 
 buffer_t *session_begin_reply(const session_t *session, const char *type)
@@ -157,87 +166,43 @@ void session_send_notice(session_t *session)
     session_send_reply(session, reply);
 }
 
-static void write_lessons(const room_t *room, buffer_t *out)
-{
-    const char *own = authority_own_show(room->authority)->name;
-    json_begin_array(out, "lessons");
-    json_put_string(out, NULL, own);
-    for (const embedded_t *lesson = embedded_lessons; lesson->name; lesson++) {
-        if (strcmp(lesson->name, own) != 0)
-            json_put_string(out, NULL, lesson->name);
-    }
-    json_end_array(out);
-}
-
-static void admit(session_t *session, bool paired)
+void session_admit(session_t *session)
 {
     room_t *room = session->room;
-    bool presenter = session->controller.presenter;
-    session->id = ++room->last_id;
-    room->viewer_count++;
-    room->stream_count += session->transforms_interval_s > 0;
+    session->id = session->number;
+    room->viewer_count += !session->stands_in;
+    room->stream_count += is_streaming(session);
     LIST_INSERT_HEAD(&room->everyone, session, in_everyone);
     seat(session);
     audience_changed(room);
     audience_brief(session);
-
-    buffer_t *reply = session_begin_reply(session, "welcome");
-    json_put_number(reply, "id", session->id);
-    json_put_string(reply, "role", presenter ? "presenter" : "viewer");
-    json_put_number(reply, "epoch", room->epoch);
-    if (room->page_build)
-        json_put_string(reply, "build", room->page_build);
-    if (presenter)
-        write_lessons(room, reply);
-    if (paired)
-        json_put_string(reply, "key", room->pass.key);
-    session_send_reply(session, reply);
-    if (room->notice.message[0])
-        session_send_notice(session);
 }
 
-static bool hello(session_t *session, const json_t *message, double now_s, failure_t *err)
+static void send_pong(session_t *session, double now_s)
 {
-    const json_t *key = json_get(message, "key");
-    const json_t *token = json_get(message, "pair");
-    double hz = 0;
-    bool display = false;
-    if (session->id)
-        return fail(err, "hello: already said on this socket");
-    if (json_number(json_get(message, "protocol")) != PROTOCOL_VERSION)
-        return fail(err, "hello: protocol: expected %d", PROTOCOL_VERSION);
-    if (!field_flag(message, "display", &display, err) ||
-        !field_number(message, "transforms", 0, 1e9, &hz, err) ||
-        !audience_name(session, json_get(message, "name"), err))
-        return fail(err, "hello: %s", err->message);
-
-    bool paired = audience_pair(session->room, json_string(token), now_s);
-    if (token && !paired)
-        session_refuse(session,
-                       "hello: that pairing code is used or out of date; ask for a new one");
-    session->controller.presenter =
-        paired || (json_string(key) && pass_matches(session->room->pass.key, json_string(key)));
-    if (hz > 0 && !session->controller.presenter && session->room->stream_count >= MAX_STREAMS)
-        return fail(err, "hello: transforms: at most %d sockets can have them at once",
-                    MAX_STREAMS);
-    if (key && !session->controller.presenter)
-        session_refuse(session, "hello: that is not the presenter's key; you can still watch");
-    session->display = display;
-    json_copy_text(json_get(message, "tile"), session->tile, sizeof session->tile);
-    session->tile[strspn(session->tile, "0123456789x:,")] = '\0';
-    session->transforms_interval_s = hz > 0 ? 1 / maths_clamp(hz, 1e-6, TRANSFORMS_MAX_HZ) : 0;
-    session->transforms_due_s = now_s;
-    admit(session, paired);
-    return true;
-}
-
-static bool answer_probe(session_t *session, const json_t *message, double now_s)
-{
-    audience_hear_display(session, message);
     buffer_t *reply = session_begin_reply(session, "pong");
-    json_put_number(reply, "now", round(now_s * 1e6) / 1e6);
+    json_put_number(reply, "now", round(room_server_time(session->room, now_s) * 1e6) / 1e6);
     session_send_reply(session, reply);
+}
+
+static bool answer_probe(session_t *session, const json_t *message, const char *text, double now_s)
+{
+    if (session->has_stand_in && session->display && json_get(message, "fps"))
+        session_forward(session, FRAME_TEXT, text);
+    audience_hear_display(session, message);
+    if (session->awaits_welcome)
+        session->owed_pongs++;
+    else
+        send_pong(session, now_s);
     return true;
+}
+
+/* A relay keeps from the server what it can refuse, or do, by itself. */
+static bool is_for_server(const session_t *session, const json_t *type)
+{
+    return !session->room->authority && !json_is_text(type, "watch") &&
+           (session->controller.presenter || session->controller.driver ||
+            session->awaits_welcome || json_is_text(type, "hand"));
 }
 
 static bool run_command(session_t *session, const json_t *message, double now_s, failure_t *err)
@@ -255,16 +220,22 @@ static bool run_command(session_t *session, const json_t *message, double now_s,
     return command_run(session->room, session, message, now_s, err);
 }
 
-static bool dispatch(session_t *session, const json_t *message, double now_s, failure_t *err)
+static bool dispatch(session_t *session, const json_t *message, const char *text, double now_s,
+                     failure_t *err)
 {
     const json_t *type = json_get(message, "type");
     if (json_is_text(type, "hello"))
-        return hello(session, message, now_s, err);
-    if (!session->id)
+        return greeting_take(session, message, text, now_s, err);
+    if (!session_said_hello(session))
         return fail(err, "the first message must be {\"type\":\"hello\",\"protocol\":%d}",
                     PROTOCOL_VERSION);
-    return json_is_text(type, "ping") ? answer_probe(session, message, now_s)
-                                      : run_command(session, message, now_s, err);
+    if (json_is_text(type, "ping"))
+        return answer_probe(session, message, text, now_s);
+    if (!is_for_server(session, type))
+        return run_command(session, message, now_s, err);
+    session_introduce(session);
+    session_forward(session, FRAME_TEXT, text);
+    return true;
 }
 
 bool session_may_speak(session_t *session, double now_s)
@@ -281,7 +252,7 @@ void session_receive(session_t *session, const char *text, size_t size, double n
 {
     failure_t err;
     json_t *message = command_parse(text, size, &err);
-    if (!message || !dispatch(session, message, now_s, &err))
+    if (!message || !dispatch(session, message, text, now_s, &err))
         session_refuse(session, err.message);
     json_free(message);
 }
@@ -289,6 +260,8 @@ void session_receive(session_t *session, const char *text, size_t size, double n
 void session_receive_pong(session_t *session, double now_s)
 {
     session->heard_s = now_s;
+    if (session->has_stand_in && is_timed(session))
+        session_forward(session, FRAME_PONG, "");
 }
 
 /* Pings a controller while it holds something, and lets go for it if it falls silent. */
@@ -310,8 +283,7 @@ static double watch_hands(session_t *session, double now_s)
 
 double session_tick(session_t *session, double now_s)
 {
-    bool streaming =
-        session->transforms_interval_s > 0 && !session->wants_transforms && !session->away;
+    bool streaming = is_streaming(session) && !session->wants_transforms && !session->away;
     if (streaming && now_s >= session->transforms_due_s) {
         session->wants_transforms = true;
         session->wake(session->connection);
@@ -326,7 +298,7 @@ static const buffer_t *next_transforms(session_t *session, double now_s)
     double fresh_s = maths_max(TRANSFORMS_FRESH_S,
                                (double)room->transforms.size / TRANSFORMS_ENCODED_BYTES_PER_S);
     if (!room->transforms.size || now_s > room->transforms_at_s + fresh_s) {
-        report_transforms(room->mirror, now_s, &room->transforms);
+        report_transforms(room->mirror, room_server_time(room, now_s), &room->transforms);
         room->transforms_at_s = now_s;
     }
     double interval_s = maths_max(session->transforms_interval_s,
@@ -351,6 +323,8 @@ static const buffer_t *next_briefing(session_t *session)
 
 output_t session_next(session_t *session, double now_s)
 {
+    for (; session->id && session->owed_pongs > 0; session->owed_pongs--)
+        send_pong(session, now_s);
     if (session->replies_sent < session->replies.size) {
         const char *reply = session->replies.data + session->replies_sent;
         session->replies_sent += strlen(reply) + 1;
@@ -368,6 +342,13 @@ output_t session_next(session_t *session, double now_s)
         session->wake(session->connection);
         /* libwebsockets does not report a pong that is empty. */
         return (output_t){OUTPUT_PING, "?", 1};
+    }
+
+    if (session->stands_in && session->subscriber.ack) {
+        output_t ack = {OUTPUT_ACK, .size = session->subscriber.ack};
+        session->subscriber.ack = 0;
+        session->wake(session->connection);
+        return ack;
     }
 
     const buffer_t *news = NULL;

@@ -1,4 +1,4 @@
-#include "client/core/server_clock.h"
+#include "common/state/server_clock.h"
 
 #include "common/base/maths.h"
 

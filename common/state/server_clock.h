@@ -3,8 +3,8 @@
  * A probe cannot arrive before it was sent, nor can its answer, so each one bounds the offset from
  * both sides. The tightest bound on each side is kept, whichever probe gave it, and the estimate
  * is their middle. */
-#ifndef CLIENT_CORE_SERVER_CLOCK_H
-#define CLIENT_CORE_SERVER_CLOCK_H
+#ifndef COMMON_STATE_SERVER_CLOCK_H
+#define COMMON_STATE_SERVER_CLOCK_H
 
 #include <stdbool.h>
 

@@ -1,0 +1,13 @@
+/* Where NATS is, and who we are there. */
+#ifndef SERVER_RELAY_NATS_SETTINGS_H
+#define SERVER_RELAY_NATS_SETTINGS_H
+
+/* Texts are NULL where they were not given. */
+typedef struct {
+    /* Parted by commas. It points into the arguments, where others could read a password, so any
+     * that it has is wiped. */
+    char *urls;
+    const char *credentials, *authorities, *space;
+} nats_settings_t;
+
+#endif
