@@ -337,11 +337,13 @@ TEST(a_build_up_never_jumps_and_shows_where_the_real_order_ends)
     COMMAND("{'type': 'build', 'order': ['translate', 'rotate', 'scale']}");
     const frame_t *frame = look(wall);
     float *origin = frame->pose->world[frame->pose->highlight][3];
+    area_t fit = frame->panes[0].fit;
     for (int i = 0; i < 150; i++) {
         vec3 last = {origin[0], origin[1], origin[2]};
         hall_run(hall, 0.02);
         screen_frame(wall);
         assert_between(glm_vec3_distance(origin, last), 0, 0.15);
+        assert_near(frame->panes[0].fit.width, fit.width, 0.01);
     }
     assert_near(glm_vec3_distance(origin, (vec3){0, 2, 0}), 0, 1e-5);
     assert_shows(frame, " real order ");

@@ -6,6 +6,7 @@
 
 #define CHIP_LINES 1.35F
 #define CHIP_GAP 0.6F /* columns */
+#define PRODUCT_COLUMNS 17.3F
 
 enum { MOST_CAP_COLUMNS = 16, MOST_CAP_ROWS = 4 };
 
@@ -45,6 +46,8 @@ void chips_write_build(const findings_t *findings, pen_t *pen)
     }
     pen->column = 0.3F;
     pen->line += CHIP_LINES + 0.2F;
+    /* Room for the longest, so that the scene is not jolted as the product grows. */
+    pen->columns = pen->columns > PRODUCT_COLUMNS ? pen->columns : PRODUCT_COLUMNS;
     pen_write(pen, words_joined(product.text, overrides->steps > 0 ? "" : "identity").text,
               COLOR_INK);
 }
