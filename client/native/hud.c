@@ -233,7 +233,8 @@ static bool update_texts(hud_t *hud, viewer_t *viewer, hud_screen_t screen, int 
             panel->y = bottom - panel->height;
             bottom -= room;
         } else {
-            panel->y = (top + bottom - panel->height) / 2;
+            panel->y =
+                top + (bottom - top > panel->height ? (bottom - top - panel->height) / 2 : 0);
         }
     }
     hud->top = top - gap;
