@@ -375,7 +375,8 @@ void choose_detail(compiler_t *compiler)
                       : round_copies <= 500  ? 24
                       : round_copies <= 5000 ? 12
                                              : 8;
-    for (look_t *look = looks; look < looks + compiler->looks.count; look++) {
+    for (uint32_t i = 0; i < compiler->looks.count; i++) {
+        look_t *look = &looks[i];
         if (wants_detail(look)) {
             look->steps[0] = look->wireframe && around > 16 ? 16 : around;
             look->steps[1] = look->steps[1] ? look->steps[1] : (look->steps[0] + 3) / 4 * 2;
