@@ -2,19 +2,26 @@
 
 #include <math.h>
 
+#include "common/base/utf8.h"
+
 static void append_quoted(buffer_t *out, const char *text)
 {
     buffer_append_text(out, "\"");
-    for (; *text; text++) {
+    for (size_t width; *text; text += width) {
         unsigned char byte = (unsigned char)*text;
+        width = utf8_width(text);
         if (byte == '"' || byte == '\\') {
             buffer_append(out, (const char[]){'\\', *text}, 2);
         } else if (byte < 0x20) {
             static const char hex[] = "0123456789abcdef";
             const char escape[] = {'\\', 'u', '0', '0', hex[byte >> 4], hex[byte & 15]};
             buffer_append(out, escape, sizeof escape);
+        } else if (width == 0) {
+            /* A browser closes a socket on which any text is not UTF-8. */
+            buffer_append_text(out, "?");
+            width = 1;
         } else {
-            buffer_append(out, text, 1);
+            buffer_append(out, text, width);
         }
     }
     buffer_append_text(out, "\"");

@@ -1,5 +1,5 @@
 /* Writes JSON straight into a buffer. Commas are added where they belong. `key` names the member
- * in an object, and is NULL in an array or at the top. */
+ * in an object, and is NULL in an array or at the top. A byte that is not UTF-8 becomes '?'. */
 #ifndef COMMON_BASE_JSON_WRITER_H
 #define COMMON_BASE_JSON_WRITER_H
 

@@ -91,6 +91,14 @@ TEST(any_text_survives_as_key_and_as_value)
     buffer_free(&out);
 }
 
+TEST(what_is_not_utf8_is_replaced)
+{
+    buffer_t out = {0};
+    json_put_string(&out, "\xff", "é\xe6\xbc\"\xed\xa0\x80");
+    assert_string_equal(out.data, "\"?\":\"é??\\\"???\"");
+    buffer_free(&out);
+}
+
 TEST(commas_go_between_values_only)
 {
     buffer_t out = {0};
@@ -116,6 +124,7 @@ int main(void)
         cmocka_unit_test(whole_numbers_and_milliseconds_are_exact),
         cmocka_unit_test(the_ends_of_the_range_stay_numbers),
         cmocka_unit_test(any_text_survives_as_key_and_as_value),
+        cmocka_unit_test(what_is_not_utf8_is_replaced),
         cmocka_unit_test(commas_go_between_values_only),
     };
     return cmocka_run_group_tests_name("json_writer", tests, NULL, NULL);
