@@ -43,4 +43,4 @@ test-e2e: all node_modules/.package-lock.json
 	@status=0; for file in $(E2E); do \
 		BUILD=$(BUILD) node --test-reporter=spec $$file || status=1; done; exit $$status
 
--include tests/unit/unit.mk tests/bench/bench.mk
+-include tests/unit/unit.mk tests/fuzz/fuzz.mk tests/bench/bench.mk

@@ -192,15 +192,15 @@ static void add_asset(imported_t *imported, import_kind_t kind, bundle_entry_t e
     pair->versions[DETAIL_LIGHT] = asset;
 }
 
-static imported_t *unpack(const order_t *order)
+imported_t *imported_unpack(import_kind_t kind, const buffer_t *bundle)
 {
     imported_t *imported = memory_alloc(1, sizeof *imported);
     bundle_entry_t entry;
-    for (size_t cursor = 0; bundle_next(&order->bundle, &cursor, &entry);) {
+    for (size_t cursor = 0; bundle_next(bundle, &cursor, &entry);) {
         if (entry.tag < BUNDLE_OUTLINE_COUNT)
             buffer_append(&imported->outline[entry.tag], entry.bytes, entry.size);
         else if (entry.tag == BUNDLE_FULL || entry.tag == BUNDLE_LIGHT)
-            add_asset(imported, order->kind, entry);
+            add_asset(imported, kind, entry);
         else if (entry.tag == BUNDLE_WARNING)
             buffer_append(&imported->warnings, text_of(entry), strlen(text_of(entry)) + 1);
         imported->declares_up |= entry.tag == BUNDLE_DECLARES_UP;
@@ -212,7 +212,7 @@ imported_t *import_file(import_kind_t kind, const char *path, const char *root, 
                         failure_t *err)
 {
     order_t order = {.kind = kind, .path = path, .root = root, .folder = path_folder(path)};
-    imported_t *imported = obtain_bundle(&order, err) ? unpack(&order) : NULL;
+    imported_t *imported = obtain_bundle(&order, err) ? imported_unpack(kind, &order.bundle) : NULL;
     if (paths)
         each_source(&order, note_path, paths);
     buffer_free(&order.bundle);

@@ -29,6 +29,9 @@ imported_t *import_file(import_kind_t kind, const char *path, const char *root, 
                         failure_t *err);
 void imported_destroy(imported_t *imported);
 
+/* Takes any bytes. The outline's indices are checked once it is part of a scene. */
+imported_t *imported_unpack(import_kind_t kind, const buffer_t *bundle);
+
 /* Makes every import, now or later and on any thread, fail at once: for shutting down. */
 void import_abandon_all(void);
 
