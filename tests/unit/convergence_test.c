@@ -1,9 +1,8 @@
 /* Whatever happens in the hall, every screen ends up showing what the server has. */
-#include <stdio.h>
 #include <string.h>
 
+#include "tests/unit/agreement.h"
 #include "tests/unit/fixture.h"
-#include "tests/unit/hall.h"
 
 #define ORBIT(radius)                                                                  \
     "{'params': {'radius': {'value': " #radius ", 'min': 0, 'max': 10}, 'lift': 0,"    \
@@ -17,20 +16,15 @@ enum { RADIUS = CHANNEL_FIRST_PARAM, LIFT };
 static hall_t *hall;
 static device_t *presenter, *phone;
 
-static void open_hall(uint64_t seed)
+static int set_up(void **unused)
 {
-    hall = hall_create(fixture_show(ORBIT(4)), seed);
+    (void)unused;
+    hall = hall_create(fixture_show(ORBIT(4)), 0);
     presenter = hall_add_screen(hall, SCREEN_PRESENTER, 0.005, 0.03);
     phone = hall_add_screen(hall, SCREEN_AUDIENCE, 0.005, 0.03);
     hall_add_screen(hall, SCREEN_DISPLAY, 0.001, 0);
     hall_add_screen(hall, SCREEN_AUDIENCE, 0.1, 0.05);
     hall_run(hall, 2);
-}
-
-static int set_up(void **unused)
-{
-    (void)unused;
-    open_hall(0);
     return 0;
 }
 
@@ -39,57 +33,6 @@ static int tear_down(void **unused)
     (void)unused;
     hall_destroy(hall);
     return 0;
-}
-
-static void assert_reported(double shown, const json_t *reported)
-{
-    assert_near(shown, json_number(reported), 1e-5 * (1 + fabs(shown)));
-}
-
-static void assert_shows(device_t *screen, const json_t *report)
-{
-    assert_int_equal(viewer_status(screen->viewer), VIEWER_LIVE);
-    assert_string_equal(screen_text(screen, SLOT_TOP), "");
-    const frame_t *frame = viewer_frame(screen->viewer, screen_time(screen));
-    const scene_t *scene = frame->pose->scene;
-    const json_t *camera = json_get(report, "camera");
-    assert_reported(frame->values[CHANNEL_TIME], json_get(report, "time"));
-    assert_reported(frame->panes[0].camera.fov, json_get(camera, "fov"));
-
-    size_t index = 0;
-    JSON_FOR_EACH (number, json_get(camera, "eye"))
-        assert_reported(frame->panes[0].camera.eye[index++], number);
-    JSON_FOR_EACH (param, json_get(report, "params")) {
-        uint32_t channel = scene_find_channel(scene, json_key(param));
-        assert_int_not_equal(channel, SCENE_NONE);
-        assert_reported(frame->values[channel], param);
-    }
-    JSON_FOR_EACH (node, json_get(report, "nodes")) {
-        uint32_t id = scene_find_id(scene, json_key(node));
-        assert_int_not_equal(id, SCENE_NONE);
-        index = 0;
-        JSON_FOR_EACH (number, json_get(node, "world")) {
-            assert_reported(frame->pose->world[id][index / 4][index % 4], number);
-            index++;
-        }
-    }
-}
-
-/* Pauses, since only then do the screens' leads and clock errors make no difference. */
-static void assert_all_converge(double within_s)
-{
-    assert_true(hall_command(hall, "{'type':'clock','paused':true}"));
-    hall_run(hall, within_s);
-    json_t *report = hall_report(hall);
-    assert_exactly(json_number(json_get(report, "viewers")), (double)hall->screen_count);
-    for (size_t i = 0; i < hall->screen_count; i++)
-        assert_shows(&hall->screens[i], report);
-    json_free(report);
-}
-
-static double clock_error_s(const device_t *screen)
-{
-    return viewer_server_time(screen->viewer, screen_time(screen)) - hall_server_time(hall);
 }
 
 TEST(a_latecomer_is_in_step_and_then_almost_silent)
@@ -104,7 +47,7 @@ TEST(a_latecomer_is_in_step_and_then_almost_silent)
     assert_near(screen_value(late, CHANNEL_TIME), 12, 0.005);
 
     late->sent_count = 0;
-    assert_all_converge(30);
+    assert_all_converge(hall, 30);
     assert_in_range(late->sent_count, 3, 10);
 }
 
@@ -122,13 +65,13 @@ TEST(a_viewer_that_is_cut_off_keeps_animating_says_so_and_comes_back)
     assert_int_not_equal(viewer_frame(phone->viewer, screen_time(phone))->pose_serial, serial);
 
     phone->cut_off = false;
-    assert_all_converge(2);
+    assert_all_converge(hall, 2);
     assert_int_equal(phone->fetch_count, 1);
 }
 
 TEST(a_still_picture_need_not_be_redrawn)
 {
-    assert_all_converge(1);
+    assert_all_converge(hall, 1);
     uint32_t serial = viewer_frame(phone->viewer, screen_time(phone))->serial;
     hall_run(hall, 10);
     assert_int_equal(viewer_frame(phone->viewer, screen_time(phone))->serial, serial);
@@ -139,7 +82,7 @@ TEST(a_presenter_who_drops_lets_go)
     screen_input(presenter, (input_t){.kind = INPUT_KEY, .name = "ArrowUp", .down = true});
     hall_run(hall, 0.5);
     screen_drop(presenter);
-    assert_all_converge(2);
+    assert_all_converge(hall, 2);
     assert_near(screen_value(phone, RADIUS), 5, 0.1);
 }
 
@@ -154,9 +97,9 @@ TEST(screens_play_on_through_a_restart_and_then_follow_the_new_server)
 
     hall_start_server(hall, fixture_show(ORBIT(4)));
     hall_run(hall, 4);
-    assert_near(clock_error_s(phone), 0, 0.005);
+    assert_near(screen_clock_error(phone), 0, 0.005);
     assert_true(viewer_is_presenter(presenter->viewer));
-    assert_all_converge(1);
+    assert_all_converge(hall, 1);
     assert_exactly(screen_value(phone, RADIUS), 4);
 }
 
@@ -179,7 +122,7 @@ TEST(every_lesson_can_be_switched_to_without_a_gap)
             hall_run(hall, 0.01);
             assert_int_equal(viewer_status(phone->viewer), VIEWER_LIVE);
         }
-        assert_all_converge(1);
+        assert_all_converge(hall, 1);
         json_t *report = hall_report(hall);
         assert_string_equal(json_string(json_get(report, "scene")), lesson->name);
         json_free(report);
@@ -193,7 +136,7 @@ TEST(a_lesson_left_before_it_loaded_is_not_asked_for_again)
     hall_command(hall, "{'type':'lesson','name':'keys'}");
     hall_run(hall, 0.1);
     hall_command(hall, "{'type':'lesson','name':'fixture'}");
-    assert_all_converge(5);
+    assert_all_converge(hall, 5);
     assert_int_equal(distant->fetch_count, 2);
 }
 
@@ -203,70 +146,32 @@ TEST(a_reload_keeps_what_the_file_did_not_change)
     hall_command(hall, "{'type':'set','name':'lift','value':3}");
     hall_command(hall, "{'type':'parent','node':'box','to':'table'}");
     hall_reload(hall, fixture_show(ORBIT(2)));
-    assert_all_converge(1);
+    assert_all_converge(hall, 1);
     assert_exactly(screen_value(phone, RADIUS), 2);
     assert_exactly(screen_value(phone, LIFT), 3);
     assert_near(screen_value(phone, CHANNEL_TIME), 2, 0.002);
 }
 
-static void drive_at_random(dice_t *dice)
+TEST(a_restart_that_resumes_puts_every_screen_back_where_it_was)
 {
-    static const uint32_t chords[] = {CHORD_LEFT, CHORD_RIGHT, CHORD_SHIFT, CHORD_ALT};
-    input_t key = {.kind = INPUT_KEY, .down = dice_below(dice, 2)};
-    snprintf(key.name, sizeof key.name, "Arrow%s", dice_below(dice, 2) ? "Up" : "Left");
-    input_t drag = {.kind = INPUT_DRAG, .chord = chords[dice_below(dice, COUNT_OF(chords))]};
-    drag.down = dice_below(dice, 4);
-    drag.dx = dice_between(dice, -0.05, 0.05);
-    drag.dy = dice_between(dice, -0.05, 0.05);
-    screen_input(presenter, dice_below(dice, 3) ? drag : key);
-}
+    buffer_t saved = {0};
+    hall_command(hall, "{'type':'set','name':'radius','value':7}");
+    hall_command(hall, "{'type':'parent','node':'box','to':'table'}");
+    hall_command(hall, "{'type':'freeze','node':'table'}");
+    assert_all_converge(hall, 1);
+    mat4 before;
+    memcpy(before, screen_frame(phone)->pose->world[1], sizeof before);
+    hall_save(hall, &saved);
+    hall_stop_server(hall);
+    hall_run(hall, 5);
 
-static void disturb_at_random(dice_t *dice)
-{
-    static const char *const commands[] = {
-        "{'type':'clock','paused':true}",
-        "{'type':'clock','paused':false,'speed':-2}",
-        "{'type':'clock','time':12.5}",
-        "{'type':'key','code':'ArrowUp','down':true}",
-        "{'type':'set','name':'radius','value':1}",
-        "{'type':'parent','node':'box','to':'table'}",
-        "{'type':'parent','node':'table','to':'box'}",
-        "{'type':'lesson','name':'fixture'}",
-        "{'type':'lesson','name':'table'}",
-        "{'type':'lesson','name':'turntable'}",
-    };
-    device_t *screen = &hall->screens[dice_below(dice, hall->screen_count)];
-    size_t roll = dice_below(dice, 20);
-    if (roll == 0) {
-        hall_stop_server(hall);
-        hall_run(hall, dice_between(dice, 0, 0.5));
-        hall_start_server(hall, fixture_show(ORBIT(4)));
-    } else if (roll < 3) {
-        hall_reload(hall, fixture_show(roll == 1 ? ORBIT(4) : ORBIT(2)));
-    } else if (roll < 5) {
-        screen_drop(screen);
-    } else if (roll < 10) {
-        screen->cut_off = roll == 5;
-    } else {
-        hall_command(hall, commands[dice_below(dice, COUNT_OF(commands))]);
-    }
-}
-
-TEST(any_history_ends_in_agreement)
-{
-    for (uint64_t seed = 1; seed <= 25; seed++) {
-        dice_t dice = {seed << 48};
-        hall_destroy(hall);
-        open_hall(seed);
-        for (int event = 0; event < 120; event++) {
-            (dice_below(&dice, 4) ? drive_at_random : disturb_at_random)(&dice);
-            hall_run(hall, dice_between(&dice, 0, 0.06));
-        }
-        screen_input(presenter, (input_t){.kind = INPUT_BLUR});
-        for (size_t i = 0; i < hall->screen_count; i++)
-            hall->screens[i].cut_off = false;
-        assert_all_converge(5);
-    }
+    hall_start_server(hall, fixture_show(ORBIT(4)));
+    hall_resume(hall, &saved);
+    hall_run(hall, 2);
+    assert_all_agree(hall);
+    for (int i = 0; i < 16; i++)
+        assert_near(screen_frame(phone)->pose->world[1][i / 4][i % 4], before[i / 4][i % 4], 1e-5);
+    buffer_free(&saved);
 }
 
 int main(void)
@@ -281,7 +186,7 @@ int main(void)
         FIXTURE_TEST(every_lesson_can_be_switched_to_without_a_gap),
         FIXTURE_TEST(a_lesson_left_before_it_loaded_is_not_asked_for_again),
         FIXTURE_TEST(a_reload_keeps_what_the_file_did_not_change),
-        FIXTURE_TEST(any_history_ends_in_agreement),
+        FIXTURE_TEST(a_restart_that_resumes_puts_every_screen_back_where_it_was),
     };
     return cmocka_run_group_tests_name("convergence", tests, NULL, NULL);
 }

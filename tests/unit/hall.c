@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/json_writer.h"
 #include "common/host/gzip.h"
+#include "server/room/internal.h"
 #include "tests/unit/fixture.h"
 
 enum { FRAME_MS = 16 };
@@ -30,7 +32,7 @@ double hall_server_time(const hall_t *hall)
 
 double screen_time(const device_t *screen)
 {
-    return true_time(screen->hall) + screen->clock_offset_s;
+    return true_time(screen->hall) * (1 + screen->drift) + screen->clock_offset_s;
 }
 
 /* ---- The network. Like TCP, a wire keeps its order and loses nothing. */
@@ -116,6 +118,8 @@ static void write_session(device_t *screen)
 
 static void run_server(hall_t *hall)
 {
+    if (hall->asleep)
+        return;
     do {
         if (hall->room && hall_server_time(hall) >= hall->due_s)
             hall->due_s = room_tick(hall->room, hall_server_time(hall));
@@ -185,7 +189,10 @@ static void arrive_at_viewer(device_t *screen, const packet_t *packet)
 static void finish_download(device_t *screen, const packet_t *request)
 {
     const char *name = buffer_text(&request->text);
-    const asset_t *asset = screen->hall->room ? room_find_asset(screen->hall->room, name) : NULL;
+    const hall_t *hall = screen->hall;
+    asset_t *asset = NULL;
+    if (hall->room)
+        room_find_asset(hall->room, name, &asset, hall_server_time(hall));
     buffer_t bytes = {0};
     if (asset && gzip_expand(asset->bytes.data, asset->bytes.size, 1 << 20, &bytes))
         viewer_fetched(screen->viewer, name, bytes.data, bytes.size);
@@ -195,17 +202,60 @@ static void finish_download(device_t *screen, const packet_t *request)
     screen->due_s = -INFINITY;
 }
 
+static bool hears(const device_t *screen)
+{
+    return !screen->cut_off && !screen->asleep;
+}
+
+static bool reaches_server(const device_t *screen)
+{
+    return !screen->cut_off && !screen->hall->asleep;
+}
+
 static void run_screen(device_t *screen)
 {
-    if (!screen->cut_off) {
+    const hall_t *hall = screen->hall;
+    if (hears(screen))
         deliver(screen, &screen->down, arrive_at_viewer);
+    if (hears(screen) && reaches_server(screen))
         deliver(screen, &screen->downloads, finish_download);
+    if (reaches_server(screen))
         deliver(screen, &screen->up, arrive_at_server);
-    }
+    if (screen->asleep)
+        return;
     if (screen_time(screen) >= screen->due_s)
         screen->due_s = viewer_tick(screen->viewer, screen_time(screen));
-    if (screen->hall->now_ms % FRAME_MS == 0)
+    if (hall->frame_ms && hall->now_ms % hall->frame_ms == 0)
         viewer_frame(screen->viewer, screen_time(screen));
+}
+
+static double wire_due(const wire_t *wire, bool flowing)
+{
+    return flowing && !STAILQ_EMPTY(wire) ? STAILQ_FIRST(wire)->due_s : INFINITY;
+}
+
+/* How long it is until anything happens to a screen. */
+static double screen_wait(const device_t *screen)
+{
+    double due_s = maths_min(wire_due(&screen->down, hears(screen)),
+                             wire_due(&screen->up, reaches_server(screen)));
+    due_s = maths_min(due_s, wire_due(&screen->downloads, hears(screen) && reaches_server(screen)));
+    double tick_s = (screen->due_s - screen_time(screen)) / (1 + screen->drift);
+    return maths_min(due_s - true_time(screen->hall), screen->asleep ? INFINITY : tick_s);
+}
+
+void screen_sleep(device_t *screen)
+{
+    viewer_sleep(screen->viewer, screen_time(screen));
+    screen->asleep = true;
+}
+
+void screen_wake(device_t *screen)
+{
+    if (screen->asleep)
+        viewer_wake(screen->viewer, screen_time(screen));
+    screen->asleep = screen->cut_off = false;
+    screen->due_s = -INFINITY;
 }
 
 const frame_t *screen_frame(device_t *screen)
@@ -281,10 +331,29 @@ void hall_stop_server(hall_t *hall)
     hall->room = NULL;
 }
 
+void hall_save(const hall_t *hall, buffer_t *out)
+{
+    json_begin_object(out, NULL);
+    json_put_string(out, "show", room_name(hall->room));
+    authority_save(hall->room->authority, hall_server_time(hall), out);
+    json_end_object(out);
+}
+
+void hall_resume(hall_t *hall, const buffer_t *saved)
+{
+    failure_t err;
+    json_t *json = fixture_parse(saved);
+    assert_true(authority_switch(hall->room->authority, json_string(json_get(json, "show")),
+                                 hall_server_time(hall), &err));
+    authority_resume(hall->room->authority, json, hall_server_time(hall));
+    json_free(json);
+}
+
 hall_t *hall_create(show_t *show, uint64_t seed)
 {
     hall_t *hall = memory_alloc(1, sizeof *hall);
     hall->dice = (dice_t){seed << 32};
+    hall->frame_ms = FRAME_MS;
     hall_start_server(hall, show);
     return hall;
 }
@@ -317,21 +386,43 @@ bool hall_command(hall_t *hall, const char *message)
     return applied;
 }
 
+/* The milliseconds that can be passed in one step, of at most `most`. */
+static long quiet_ms(const hall_t *hall, long most)
+{
+    double wait_s = hall->room && !hall->asleep ? hall->due_s - hall_server_time(hall) : INFINITY;
+    for (size_t i = 0; i < hall->screen_count; i++)
+        wait_s = maths_min(wait_s, screen_wait(&hall->screens[i]));
+    if (hall->frame_ms)
+        wait_s = maths_min(wait_s, (double)(hall->frame_ms - hall->now_ms % hall->frame_ms) / 1000);
+    return (long)maths_clamp(ceil(1000 * wait_s - 1e-3), 1, (double)most);
+}
+
 void hall_run(hall_t *hall, double seconds)
 {
     run_server(hall);
-    for (long ms = lround(seconds * 1000); ms > 0; ms--) {
-        hall->now_ms++;
+    for (long end_ms = hall->now_ms + lround(seconds * 1000); hall->now_ms < end_ms;) {
+        hall->now_ms += quiet_ms(hall, end_ms - hall->now_ms);
         for (size_t i = 0; i < hall->screen_count; i++)
             run_screen(&hall->screens[i]);
         run_server(hall);
     }
 }
 
+void hall_sleep_server(hall_t *hall, double seconds)
+{
+    double stopped_s = hall_server_time(hall);
+    hall->asleep = true;
+    hall_run(hall, seconds);
+    hall->asleep = false;
+    hall->clock_offset_s += stopped_s - hall_server_time(hall);
+    room_wake(hall->room);
+    hall->due_s = -INFINITY;
+}
+
 json_t *hall_report(hall_t *hall)
 {
     buffer_t text = {0};
-    room_report(hall->room, hall_server_time(hall), &text);
+    room_report(hall->room, true, hall_server_time(hall), &text);
     json_t *report = fixture_parse(&text);
     buffer_free(&text);
     return report;

@@ -11,7 +11,7 @@
 
 #define HALL_KEY "0123456789abcdef0123456789abcdef"
 
-enum { HALL_MAX_SCREENS = 8 };
+enum { HALL_MAX_SCREENS = 48 };
 
 typedef enum { SCREEN_AUDIENCE, SCREEN_DISPLAY, SCREEN_PRESENTER } screen_kind_t;
 
@@ -23,6 +23,7 @@ typedef struct {
     double delay_s, jitter_s; /* each way takes the delay, plus up to the jitter */
     bool cut_off;             /* nothing arrives, and neither end is told */
     double clock_offset_s;
+    double drift; /* what its clock gains in each second; set it before time passes */
     int sent_count, fetch_count;
     int received_count; /* not counting answers to probes */
 
@@ -32,7 +33,7 @@ typedef struct {
     unsigned socket; /* the viewer's present one */
     session_t *session;
     unsigned session_socket;
-    bool woken;
+    bool woken, asleep;
 } device_t;
 
 struct hall {
@@ -40,6 +41,8 @@ struct hall {
     double clock_offset_s;
     double due_s;
     uint32_t epoch;
+    bool asleep;
+    long frame_ms; /* how often every screen draws; 0 for only when a test asks */
 
     device_t screens[HALL_MAX_SCREENS];
     size_t screen_count;
@@ -55,12 +58,19 @@ void hall_destroy(hall_t *hall);
 void hall_start_server(hall_t *hall, show_t *show);
 void hall_stop_server(hall_t *hall);
 
+/* What a server keeps on disk, and what one that has just started makes of it. */
+void hall_save(const hall_t *hall, buffer_t *out);
+void hall_resume(hall_t *hall, const buffer_t *saved);
+
+/* Lets time pass for everyone but the server. */
+void hall_sleep_server(hall_t *hall, double seconds);
+
 void hall_reload(hall_t *hall, show_t *show);
 
 /* As if posted with the key; ' stands for ". Returns whether it was applied. */
 bool hall_command(hall_t *hall, const char *message);
 
-/* Lets time pass. Every screen draws at about 60 Hz. */
+/* Lets time pass, in whole milliseconds. */
 void hall_run(hall_t *hall, double seconds);
 
 double hall_server_time(const hall_t *hall);
@@ -75,6 +85,10 @@ device_t *hall_add_viewer(hall_t *hall, viewer_options_t options, double delay_s
 
 /* Closes the socket, in a way that both ends notice. */
 void screen_drop(device_t *screen);
+
+/* Its page is hidden, and then nothing runs. Waking also ends being cut off. */
+void screen_sleep(device_t *screen);
+void screen_wake(device_t *screen);
 
 double screen_time(const device_t *screen);
 double screen_value(device_t *screen, uint32_t channel);
