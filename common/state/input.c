@@ -225,12 +225,13 @@ void input_write(const input_t *input, uint32_t sequence, buffer_t *out)
         json_put_number(out, "button", input->chord & CHORD_BUTTON);
         json_put_rounded(out, "dx", input->dx, JSON_FLOAT_DIGITS);
     }
-    if (input->kind == INPUT_DRAG || input->kind == INPUT_WHEEL)
+    if (input->kind == INPUT_DRAG || input->kind == INPUT_WHEEL) {
         json_put_rounded(out, "dy", input->dy, JSON_FLOAT_DIGITS);
-    if (input->chord & CHORD_SHIFT)
-        json_put_bool(out, "shift", true);
-    if (input->chord & CHORD_ALT)
-        json_put_bool(out, "alt", true);
+        if (input->chord & CHORD_SHIFT)
+            json_put_bool(out, "shift", true);
+        if (input->chord & CHORD_ALT)
+            json_put_bool(out, "alt", true);
+    }
     json_put_number(out, "seq", sequence);
     json_end_object(out);
 }

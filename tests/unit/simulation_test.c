@@ -1,7 +1,8 @@
 /* Random lectures, in which anything that can go wrong does. Each must end with every screen on the
- * server's state. SEED=N runs one of them. */
+ * server's state. FIRST_SEED and SEEDS in the environment choose others. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "client/core/viewer_state.h"
 #include "tests/unit/agreement.h"
@@ -73,7 +74,7 @@ static void touch(void)
 static void send_command(const char *command)
 {
     char *text = fixture_text(command);
-    if (hall->room && dice_below(&dice, 2))
+    if (dice_below(&dice, 2))
         hall_command(hall, command);
     else
         viewer_command(hall->screens[0].viewer, text);
@@ -86,7 +87,6 @@ static void direct(void)
         "{'type':'clock','do':'toggle'}",
         "{'type':'clock','paused':false,'speed':-2}",
         "{'type':'clock','time':12.5}",
-        "{'type':'key','code':'ArrowUp','down':true}",
         "{'type':'set','name':'camera.projection','value':'orthographic'}",
         "{'type':'parent','node':'box','to':'table'}",
         "{'type':'parent','node':'table','to':'box'}",
@@ -106,7 +106,10 @@ static void direct(void)
         "{'type':'revoke'}",
         "{'type':'restore'}",
     };
-    send_command(ANY(commands));
+    if (dice_below(&dice, 20))
+        send_command(ANY(commands));
+    else
+        hall_command(hall, "{'type':'key','code':'ArrowUp','down':true}");
 }
 
 static void toggle_view(void)
@@ -136,7 +139,7 @@ static void change_scene(void)
 {
     static const char *const lessons[] = {"{'type':'lesson','name':'fixture'}",
                                           "{'type':'lesson','name':'keys'}"};
-    if (hall->room && dice_below(&dice, 2))
+    if (dice_below(&dice, 2))
         hall_reload(hall, any_version());
     else
         send_command(ANY(lessons));
@@ -208,6 +211,14 @@ static void seat_audience(size_t count)
     }
 }
 
+static void assert_nothing_is_held(void)
+{
+    const stage_t *stage = hall->screens[0].viewer->shown;
+    for (uint32_t i = 0; i < stage->scene->channel_count; i++)
+        assert_int_equal(stage->timeline.latest.courses[i].holds, 0);
+    assert_null(memchr(stage->lecture.views.held, true, sizeof stage->lecture.views.held));
+}
+
 static void simulate(void)
 {
     dice = (dice_t){seed << 40 | 1ULL << 31};
@@ -228,6 +239,7 @@ static void simulate(void)
         screen_input(&hall->screens[i], (input_t){.kind = INPUT_BLUR});
     hall_run(hall, 4);
     assert_all_agree(hall);
+    assert_nothing_is_held();
     for (size_t i = 0; i < hall->screen_count; i++)
         screen_frame(&hall->screens[i]);
     assert_all_converge(hall, 1);
@@ -235,11 +247,16 @@ static void simulate(void)
     hall = NULL;
 }
 
+static uint64_t setting(const char *name, uint64_t otherwise)
+{
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 10) : otherwise;
+}
+
 TEST(any_history_ends_in_agreement)
 {
-    const char *only = getenv("SEED");
-    seed = only ? strtoull(only, NULL, 10) : 1;
-    for (uint64_t last = only ? seed : SEEDS; seed <= last; seed++)
+    seed = setting("FIRST_SEED", 1);
+    for (uint64_t end = seed + setting("SEEDS", SEEDS); seed < end; seed++)
         simulate();
 }
 
@@ -247,7 +264,7 @@ static int name_the_seed(void **unused)
 {
     (void)unused;
     if (hall)
-        print_error("To see it again: SEED=%llu build/unit/simulation_test\n",
+        print_error("To see it again: FIRST_SEED=%llu SEEDS=1 build/unit/simulation_test\n",
                     (unsigned long long)seed);
     return 0;
 }
