@@ -91,7 +91,7 @@ uint32_t scene_parent_id(const scene_t *scene, const node_t *node, uint32_t copy
 double channel_limit(const channel_t *channel, double value)
 {
     if (!channel->wraps)
-        return maths_clamp(value, channel->min, channel->max);
+        return maths_clamp(isnan(value) ? 0 : value, channel->min, channel->max);
     if (value >= channel->min && value < channel->max)
         return value;
     double wrapped = channel->min + maths_mod(value - channel->min, channel->max - channel->min);

@@ -281,7 +281,7 @@ void scene_name_copy(const scene_t *scene, const node_t *node, uint32_t copy,
 /* The id of a copy's parent as the file has it, or SCENE_NONE. */
 uint32_t scene_parent_id(const scene_t *scene, const node_t *node, uint32_t copy);
 
-/* Brings a value into a channel's range. */
+/* Brings any value, even a NaN, into a channel's range. */
 double channel_limit(const channel_t *channel, double value);
 
 /* to - from, the short way round where the channel wraps. */
