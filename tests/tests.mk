@@ -7,6 +7,7 @@ test:
 	@$(MAKE) --no-print-directory tools
 	@$(MAKE) --no-print-directory all lint
 	@$(MAKE) --no-print-directory test-unit
+	@$(MAKE) --no-print-directory test-fuzz
 	@$(MAKE) --no-print-directory test-e2e
 
 tools:
