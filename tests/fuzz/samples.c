@@ -5,15 +5,18 @@
 #include "server/import/encode.h"
 #include "tests/fuzz/fuzz.h"
 
+/* Nearly every run compiles it. Round shapes, or a camera left to be framed, would double the cost.
+ */
 const char sample_scene[] =
     "{'version': 1, 'title': 'Sample',"
     " 'params': {'r': {'value': 2, 'min': 0, 'max': 9, 'label': 'Radius'},"
     "            'a': {'min': 0, 'max': 360, 'wrap': true, 'rate': '10*r'}},"
+    " 'camera': {'target': [0, 0, 0], 'distance': 8},"
     " 'formulas': {'wave(x)': 'sin(x + t)'},"
     " 'nodes': ["
     "  {'name': 'arm', 'label': 'Arm', 'rotation': [0, 'a', 0], 'children': ["
     "   {'name': 'box', 'shape': 'box', 'position': ['r*cos(t)', 0, 0], 'scale': 2}]},"
-    "  {'name': 'bead', 'repeat': {'i': 2}, 'shape': 'arrow', 'to': ['i', 'wave(i)', 1]},"
+    "  {'name': 'bead', 'repeat': {'i': 2}, 'shape': 'plane', 'position': ['i', 'wave(i)', 1]},"
     "  {'shape': 'surface', 'u': [-1, 1], 'v': [-1, 1], 'steps': 2, 'point': ['u', 'wave(u)', "
     "'v']},"
     "  {'name': 'pet', 'model': 'pet.glb', 'clip': 'walk'}],"
@@ -179,7 +182,8 @@ asset_t *sample_asset(const char *name)
         for (const embedded_t *lesson = embedded_lessons; lesson->name; lesson++)
             keep_assets(sample_compile(lesson->bytes, lesson->size, NULL), &assets);
     }
-    return assets_find(&assets, name);
+    asset_t *asset = assets_find(&assets, name);
+    return asset || !asset_is(name, SCENE_EXTENSION) ? asset : *BUFFER_ITEMS(&assets, asset_t *);
 }
 
 bool sample_is_light(const scene_t *scene)

@@ -19,7 +19,8 @@ void sample_outline(buffer_t *bundle);
 show_t *sample_compile(const char *text, size_t size, const imported_t *model);
 show_t *sample_show(const imported_t *model);
 
-/* Borrowed: a file of the sample scene or of a lesson. NULL if none has that name. */
+/* Borrowed: a file of the sample scene or of a lesson. Any other scene's name gives the sample
+ * scene, so that a kept input outlasts a change to its digest. Otherwise NULL. */
 asset_t *sample_asset(const char *name);
 
 /* Whether it is small enough to be drawn hundreds of times a second. */
