@@ -3,7 +3,7 @@
 #include "common/base/maths.h"
 
 #define SKIP_S 10.0
-#define SHORTEST_WAIT_S 0.004
+#define SHORTEST_WAIT_S 0.0005
 #define REVERSE_WAIT_S (1.0 / 60) /* going backward, every step is a seek */
 #define HALF_MILLISECOND 0.0005   /* the rounding of recorded times */
 
@@ -87,10 +87,17 @@ static unsigned enter_block(player_t *player, size_t index, bool in_turn)
     return present_receive(&player->present, json_get(block, "from"));
 }
 
+/* A `move` begins with its time. */
+static double time_of(const json_t *change)
+{
+    double moved_ms = json_number(json_first(json_get(change, "d")));
+    return fabs(moved_ms) <= CHANNEL_UNBOUNDED ? moved_ms / 1000 : seconds_in(change, "at");
+}
+
 static double next_change_s(const player_t *player)
 {
     if (player->next)
-        return player->tape.run_s + seconds_in(player->next, "at");
+        return player->tape.run_s + time_of(player->next);
     return player->index + 1 < player->reel.count ? player->reel.begins_s[player->index + 1]
                                                   : INFINITY;
 }

@@ -124,6 +124,40 @@ static void begin_block(recorder_t *recorder, double now_s)
     json_begin_array(block, "changes");
 }
 
+/* Whether a `move` says all of it exactly, its time included. Drags are most of a recording. */
+static bool is_move(const change_t *change, const state_t *before)
+{
+    const course_t *first = NULL;
+    for (uint32_t i = 0; i < CHANNEL_MAX; i++) {
+        const course_t *course = &change->state->courses[i];
+        if (!change->state->changed[i])
+            continue;
+        first = first ? first : course;
+        if (!protocol_is_move(&before->courses[i], course) || course->drift != 0 ||
+            course->glide_s != first->glide_s || round(course->at_s * 1000) != to_ms(change->now_s))
+            return false;
+    }
+    return !change_is_whole(change) && !change->spot;
+}
+
+static void add_to_block(recorder_t *recorder, const change_t *change)
+{
+    buffer_t *message = &recorder->message;
+    bool moves = is_move(change, &recorder->present.state);
+    change_apply(change, &recorder->present);
+    if (moves) {
+        int digits[CHANNEL_MAX];
+        for (uint32_t i = 0; i < CHANNEL_MAX; i++)
+            digits[i] = JSON_DOUBLE_DIGITS;
+        protocol_write_move(change->state, digits, message);
+    } else {
+        change_begin_message(change, &recorder->present, message);
+        json_put_number(message, "at", to_ms(change->now_s));
+        json_end_object(message);
+    }
+    json_put_json(&recorder->block, NULL, message->data);
+}
+
 static void record(void *context, const change_t *given)
 {
     recorder_t *recorder = context;
@@ -154,11 +188,7 @@ static void record(void *context, const change_t *given)
         return;
     if (recorder->block.size == 0)
         begin_block(recorder, change.now_s);
-    change_apply(&change, &recorder->present);
-    change_begin_message(&change, &recorder->present, &recorder->message);
-    json_put_number(&recorder->message, "at", to_ms(change.now_s));
-    json_end_object(&recorder->message);
-    json_put_json(&recorder->block, NULL, recorder->message.data);
+    add_to_block(recorder, &change);
     if (recorder->block.size > FULL_BLOCK_BYTES)
         flush(recorder, change.now_s);
 }
