@@ -24,6 +24,18 @@ static double wait_s(const authority_t *authority)
     return own_s > 0 ? own_s : own->loop.every_s;
 }
 
+static void begin_loop(authority_t *authority, double now_s)
+{
+    failure_t unused;
+    if (authority->show != authority->own)
+        authority_switch(authority, authority->own->name, now_s, &unused);
+    /* A cue leaves the clock alone unless it mentions it, and a visitor may have stopped it. */
+    const scene_t *scene = authority->show->scene;
+    for (uint32_t i = CHANNEL_SPEED; i <= CHANNEL_PAUSED; i++)
+        state_set(&authority->state, scene, i, scene->channels[i].initial, course_stamp(now_s));
+    authority_cue(authority, 0, now_s);
+}
+
 double exhibit_tick(authority_t *authority, double now_s)
 {
     const show_t *own = authority->own;
@@ -36,12 +48,10 @@ double exhibit_tick(authority_t *authority, double now_s)
             authority_note_input(authority, now_s);
     }
     if (now_s >= authority->acted_s + wait_s(authority)) {
-        failure_t unused;
-        if (authority->show != own)
-            authority_switch(authority, own->name, now_s, &unused);
-        authority_cue(
-            authority,
-            authority->looping ? authority->lecture.cue % authority->lecture.cue_count : 0, now_s);
+        if (authority->looping)
+            authority_cue(authority, authority->lecture.cue % authority->lecture.cue_count, now_s);
+        else
+            begin_loop(authority, now_s);
         authority->looping = true;
         authority->acted_s = now_s;
     }
