@@ -78,6 +78,15 @@ static bool prepare_folder(const char *folder, const char *assets, failure_t *er
     return true;
 }
 
+/* A browser loads no modules from disk, so the page would wait there for ever. */
+static void add_warning(buffer_t *page)
+{
+    buffer_truncate(page, (size_t)(strstr(page->data, "</body>") - page->data));
+    buffer_append_text(page, "<script>if (location.protocol == 'file:') centre.textContent = "
+                             "'This folder needs a web server. Upload it, or run "
+                             "\"python3 -m http.server\" in it.'</script></body></html>\n");
+}
+
 static bool write_page(const char *folder, failure_t *err)
 {
     static const char *const files[][2] = {
@@ -95,6 +104,8 @@ static bool write_page(const char *folder, failure_t *err)
         const embedded_t *file = embedded_find(embedded_page, files[i][0]);
         buffer_t bytes = {0};
         gzip_expand(file->bytes, file->size, SIZE_MAX, &bytes);
+        if (files[i][1])
+            add_warning(&bytes);
         written = write_file(folder, files[i][1] ? files[i][1] : files[i][0], &bytes, err);
         buffer_free(&bytes);
     }

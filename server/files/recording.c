@@ -55,14 +55,19 @@ static const char *extension_of(uint32_t kind)
     return NULL;
 }
 
+/* Even after a transfer as text, which changes the bytes on either side of the name. */
+static bool has_our_name(const recording_head_t *head)
+{
+    return memmem((const char *)head + 1, sizeof *head - 1, "SCENECAST", 9) != NULL;
+}
+
 bool recording_is_at(const char *path)
 {
     recording_head_t head = {0};
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return false;
-    bool is_one = pread(fd, &head, sizeof head, 0) == sizeof head &&
-                  memcmp(head.magic, RECORDING_MAGIC, sizeof head.magic) == 0;
+    bool is_one = pread(fd, &head, sizeof head, 0) == sizeof head && has_our_name(&head);
     close(fd);
     return is_one;
 }
@@ -119,7 +124,7 @@ bool recording_parse(recording_t *recording, buffer_t *bytes, failure_t *err)
         memcpy(&head, recording->bytes.data, sizeof head);
     if (memcmp(head.magic, RECORDING_MAGIC, sizeof head.magic) != 0)
         return fail(err,
-                    memmem(&head, sizeof head, "SCENECAST", 9)
+                    has_our_name(&head)
                         ? "this recording was changed as if it were text; copy it again as it is"
                         : "this is not a recording; make one with --record");
     if (head.version != RECORDING_VERSION)
