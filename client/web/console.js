@@ -152,7 +152,7 @@ function displays(core) {
     const table = document.createElement("table");
     const rows = listed().map(({ tile, fps, rtt, error }) => [tile ?? "Whole", fps, rtt, error]);
     rows.sort(([a], [b]) => String(a).localeCompare(String(b), "en", { numeric: true }));
-    table.append(row("th", ["Tile", "Frames a second", "Round trip, ms", "Clock, ± ms"]));
+    table.append(row("th", ["Tile", "Frames a second", "Round trip, ms", "Clock error, ms"]));
     table.append(...rows.map((cells) => row("td", cells)));
     return [{ element: table }];
   }
