@@ -31,14 +31,19 @@ static void notify(void *screens)
     eventfd_write(((screens_t *)screens)->news, 1);
 }
 
-viewer_t *screens_add(screens_t *screens, const link_t *link, bool display)
+viewer_t *screens_add_viewer(screens_t *screens, const link_t *link, viewer_options_t options)
 {
     assert(screens->count < SCREENS_MAX);
     client_t *client = &screens->clients[screens->count++];
     failure_t why;
-    if (!client_init(client, link, (viewer_options_t){.display = display}, notify, screens, &why))
+    if (!client_init(client, link, options, notify, screens, &why))
         errx(EXIT_FAILURE, "%s", why.message);
     return client->viewer;
+}
+
+viewer_t *screens_add(screens_t *screens, const link_t *link, bool display)
+{
+    return screens_add_viewer(screens, link, (viewer_options_t){.display = display});
 }
 
 static double step_all(screens_t *screens)

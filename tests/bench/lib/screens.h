@@ -18,6 +18,7 @@ void screens_free(screens_t *screens);
 
 /* The new viewer starts to connect at the next step. */
 viewer_t *screens_add(screens_t *screens, const link_t *link, bool display);
+viewer_t *screens_add_viewer(screens_t *screens, const link_t *link, viewer_options_t options);
 
 /* Waits for news, but not past a monotonic time. */
 void screens_wait(const screens_t *screens, double until_s);
