@@ -31,7 +31,7 @@ const check = (t, scene) =>
   run(t, "scenecast", ["check", "orbit.json", "--json"], { cwd: save(scene) });
 
 test("the page's examples and the lessons compile cleanly and fit the schema", async (t) => {
-  const examples = blocks("json");
+  const examples = [...blocks("json"), ...captures(read("docs/walls.md"), /^```json\n([^`]*)```/gm)];
   assert.ok(examples.length >= 9);
   const sizes = [];
   for (const text of [...examples, ...lessons.map((name) => read(`scenes/${name}.json`))]) {
@@ -86,6 +86,7 @@ test("the schema and the page have the keys and words that the compiler has", as
     [{ cues: [{ camera: odd }] }, keys(schema.definitions.cueCamera)],
     [{ cues: [{ build: odd }] }, keys(schema.definitions.cueBuild)],
     [{ cues: [{ show: [ODD] }] }, words(schema.definitions.view)],
+    [{ cues: [{}], loop: odd }, keys(schema.definitions.loop)],
     [{ light: odd }, keys(light)],
     [{ params: { a: odd } }, keys(param)],
     [{ buttons: { a: odd } }, keys(press)],
@@ -119,6 +120,8 @@ test("the schema and the compiler agree on right and wrong files", async (t) => 
   const right = [
     cue({ show: "Tree", freeze: "a", build: 2 }),
     cue({ show: ["path"], freeze: ["a"], build: { order: ["rotate", "translate", "scale"] } }),
+    top({ cues: [{ seconds: 3 }], loop: true }),
+    top({ cues: [{}], loop: { every: 5, idle: "2*60" } }),
     cue({ show: null, build: null }),
     cue({ freeze: { a: [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1] } }),
     node({ shape: "Box", color: "DarkRed", texture: "WOOD", tiling: [1, "2"] }),
@@ -136,6 +139,9 @@ test("the schema and the compiler agree on right and wrong files", async (t) => 
     cue({ build: 4 }),
     cue({ build: true }),
     cue({ build: { order: ["scale", "scale", "rotate"] } }),
+    cue({ seconds: 0 }),
+    top({ cues: [{}], loop: 5 }),
+    top({ cues: [{}], loop: { idle: -1 } }),
     top({ version: 2 }),
     top({ cues: {} }),
     top({ camera: { fov: 180 } }),
