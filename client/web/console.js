@@ -195,7 +195,8 @@ function mathematics(core) {
   ]);
   function follow() {
     ofNode.follow?.();
-    for (const button of ofNode.element.children) button.toggleAttribute("disabled", !state().selected);
+    for (const button of ofNode.element.children)
+      button.toggleAttribute("disabled", !state().selected);
   }
   return section("Mathematics", [
     group("div", "buttons", views),
@@ -220,7 +221,8 @@ function timeControls(core) {
     replayOf(core)?.duration ?? Math.max(1, Math.ceil(time() / MINUTE)) * MINUTE,
   ];
   /** @param {string} text @param {string} deed @param {string} [label] */
-  const nudge = (text, deed, label) => commandButton(core, text, { type: "clock", do: deed }, label);
+  const nudge = (text, deed, label) =>
+    commandButton(core, text, { type: "clock", do: deed }, label);
   /** @param {number} value */
   const scrub = (value) => core.command({ type: "clock", time: value });
   /** @param {number} seconds */
@@ -252,9 +254,16 @@ function timeControls(core) {
 function audience(core) {
   const count = () => core.latest("people").audience ?? 0;
   return section("Audience", [
-    liveText("p", "place", () => (count() === 1 ? "1 person is here" : `${count()} people are here`)),
+    liveText("p", "place", () =>
+      count() === 1 ? "1 person is here" : `${count()} people are here`,
+    ),
     group("div", "row", [
-      commandButton(core, "Call back", { type: "recall" }, "Call back everyone who is looking around"),
+      commandButton(
+        core,
+        "Call back",
+        { type: "recall" },
+        "Call back everyone who is looking around",
+      ),
       toggleButton(
         "Lock view",
         () => "locked" in core.latest("state"),
@@ -294,7 +303,8 @@ function stepper(core) {
   const replay = replayOf(core);
   const paused = () => replayOf(core)?.paused ?? core.value(CHANNEL.paused) > 0;
   const pause = liveText("button", "", () => (paused() ? "Play" : "Pause"));
-  pause.element.onclick = () => core.command({ type: "clock", ...(replay ? { do: "toggle" } : { paused: !paused() }) });
+  pause.element.onclick = () =>
+    core.command({ type: "clock", ...(replay ? { do: "toggle" } : { paused: !paused() }) });
   pause.element.onmousedown = (event) => event.preventDefault();
   return group("footer", replay ? "row even" : "row", [
     commandButton(core, replay ? "− 10 s" : "Back", { type: "cue", to: "previous" }),
@@ -308,7 +318,7 @@ function progress(core) {
   return liveText("p", "place", () => {
     const { cue, cues } = core.latest("state");
     if (cue !== undefined) return `Step ${cue + 1} of ${cues}`;
-    return `Drag to look around${cues ? `, or press Next for the first of ${cues} steps` : ""}.`;
+    return `Drag to look around${cues ? ", or press Next to begin" : ""}.`;
   });
 }
 
@@ -320,10 +330,16 @@ export function createConsole(core, alone) {
   const own = forEachScene(() => sceneControls(core));
   const presenter = core.isPresenter();
   function choose() {
-    if (alone) return replayOf(core) ? [timeControls(core)] : [progress(core), own, timeControls(core)];
+    if (alone)
+      return replayOf(core) ? [timeControls(core)] : [progress(core), own, timeControls(core)];
     if (!presenter) return [own];
     if (replayOf(core))
-      return [timeControls(core), showButton(core, "Join code", "join", "qr"), audience(core), displays(core)];
+      return [
+        timeControls(core),
+        showButton(core, "Join code", "join", "qr"),
+        audience(core),
+        displays(core),
+      ];
     return [
       script(core),
       tools(core),

@@ -34,7 +34,11 @@ export function takeSeat(core, alone) {
   return () => {
     const watching = core.status() === "live" && !core.isPresenter() && !core.isDriving() && !alone;
     const megabytes = core.wantsDetail() ? 0 : core.detailCost() / 1e6;
-    label(follow, core.isRoaming() && (alone || core.isPresenter() ? "Back to the recording" : "Back to presenter"));
+    label(
+      follow,
+      core.isRoaming() &&
+        (alone || core.isPresenter() ? "Back to the recording" : "Back to presenter"),
+    );
     label(hand, watching && (core.handIsUp() ? "Lower hand" : "Raise hand"));
     label(detail, megabytes > 0 && `Full detail (${Math.max(megabytes, 0.1).toFixed(1)} MB)`);
   };

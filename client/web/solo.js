@@ -5,7 +5,10 @@ const expand = (stream) => stream.pipeThrough(new DecompressionStream("gzip"));
 
 /** @param {string} file @param {AbortSignal} [signal] */
 async function read(file, signal) {
-  const response = await fetch(file, { signal, cache: file === "show.bin" ? "no-cache" : "default" });
+  const response = await fetch(file, {
+    signal,
+    cache: file === "show.bin" ? "no-cache" : "default",
+  });
   if (!response.ok || !response.body) throw new Error(`${file} is missing from this folder.`);
   return file.endsWith(".webp") ? response.body : expand(response.body);
 }
@@ -24,8 +27,11 @@ export function openFolder() {
 
   function deliver() {
     const { wasm, now } = core;
-    for (let text; (text = wasm.UTF8ToString(wasm._web_solo_next(solo, now()))); )
-      socket.onmessage?.call(/** @type {WebSocket} */ (socket), new MessageEvent("message", { data: text }));
+    for (let text; (text = wasm.UTF8ToString(wasm._web_solo_next(solo, now())));)
+      socket.onmessage?.call(
+        /** @type {WebSocket} */ (socket),
+        new MessageEvent("message", { data: text }),
+      );
     clearTimeout(timer);
     timer = setTimeout(deliver, 1000 * Math.min(wasm._web_solo_due(solo) - now(), 60));
   }

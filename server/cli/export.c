@@ -212,6 +212,8 @@ static bool export_recording(const options_t *options, buffer_t *script)
 
 bool action_export(const options_t *options)
 {
+    if (!options->folder[0]) /* as from an unset variable; joined to a name, it is the root */
+        return print_problem(&(failure_t){"export: DIR is empty; name a folder"});
     buffer_t script = {0};
     json_begin_object(&script, NULL);
     bool exported = recording_is_at(options->scene) ? export_recording(options, &script)

@@ -36,7 +36,9 @@ async function host(t, folder, missed = []) {
     const file = join(folder, path.slice(SUB_PATH.length) || "index.html");
     const found = path.startsWith(SUB_PATH) && existsSync(file);
     if (!found) missed.push(url);
-    response.writeHead(found ? 200 : 404, { "content-type": TYPES[extname(file)] ?? "application/octet-stream" });
+    response.writeHead(found ? 200 : 404, {
+      "content-type": TYPES[extname(file)] ?? "application/octet-stream",
+    });
     response.end(found ? readFileSync(file) : "");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -59,13 +61,20 @@ const everyFile = (folder) =>
   readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
     entry.isDirectory() ? everyFile(join(folder, entry.name)) : join(folder, entry.name),
   );
-const textIn = (folder) => everyFile(folder).map((file) => plainText(readFileSync(file))).join("\n");
+const textIn = (folder) =>
+  everyFile(folder)
+    .map((file) => plainText(readFileSync(file)))
+    .join("\n");
 const captureScene = (page) => web.capturePage(page.locator("main > canvas"));
 
 async function showsAsServed(t, page, server) {
   const size = await page.locator("main > canvas").boundingBox();
   const expected = await screenshot(t, server.join, size);
-  await pictureWhere("it is the server's picture", () => captureScene(page), (shown) => alike(shown, expected));
+  await pictureWhere(
+    "it is the server's picture",
+    () => captureScene(page),
+    (shown) => alike(shown, expected),
+  );
 }
 
 async function lookAround(page) {
@@ -74,14 +83,18 @@ async function lookAround(page) {
   await page.mouse.down();
   await page.mouse.move(140, 220, { steps: 4 });
   await page.mouse.up();
-  await pictureWhere("the view has turned", () => captureScene(page), (shown) => !alike(shown, before));
+  await pictureWhere(
+    "the view has turned",
+    () => captureScene(page),
+    (shown) => !alike(shown, before),
+  );
 }
 
 test("a student steps through a scene's cues, moves its sliders and looks around", async (t) => {
   const folder = await exported(t, saveLecture());
   assertNothingPrivate(textIn(folder));
   const page = await visit(t, folder);
-  await web.showsText(page, "aside .place", /press Next for the first of 2 steps/);
+  await web.showsText(page, "aside .place", /press Next to begin/);
   await lookAround(page);
   await web.buttonOn(page, "Next").click();
   await web.showsText(page, "#caption", "Raised");
@@ -138,6 +151,8 @@ test("exporting again replaces the earlier one, and other folders are left alone
   assert.equal(code, 1);
   assert.match(stderr, /has other files in it/);
   assert.deepEqual(readdirSync(home), ["index.html"]);
+  // With no scene to export, this writes nothing even if the check is lost.
+  assert.match((await run(t, "scenecast", ["export", "absent.json", ""])).stderr, /DIR is empty/);
 });
 
 test("a folder that is opened from disk, or only half uploaded, says so", async (t) => {
