@@ -29,7 +29,10 @@ async function slowestSeekMs(server) {
     const time = Math.random() * 60 * MINUTES;
     const { ms } = await timed(async () => {
       await server.command({ type: "clock", time });
-      await server.stateWhere("it is there", ({ replay }) => Math.abs(replay.position - time) < 1e-3);
+      await server.stateWhere(
+        "it is there",
+        ({ replay }) => Math.abs(replay.position - time) < 1e-3,
+      );
     });
     slowest = Math.max(slowest, ms);
   }

@@ -33,10 +33,15 @@ test("a replay needs nothing but its file, and shows what the hall saw", async (
   const server = await startRecording(t, saveLecture());
   const watcher = await joinRoom(t, server);
   const moments = [];
+  async function letPass(seconds) {
+    const end = (await watcher.now()) + seconds;
+    await until("the server's clock has moved on", async () => (await watcher.now()) > end);
+  }
   async function note() {
+    await letPass(0.4); // matrices mark what has just changed
     const picture = await screenshot(t, server.join, { ...SIZE, overlay: true });
     moments.push({ picture, state: await server.state(), time: await watcher.now() });
-    await until("the clock has moved on", async () => (await watcher.now()) > moments.at(-1).time + 0.002);
+    await letPass(0.002);
   }
   await server.command({ type: "clock", time: 3, paused: true });
   await server.command({ type: "cue", to: 1 });
@@ -103,7 +108,11 @@ test("a file that cannot be continued is left as it is, and the reason is given"
   newer.writeUInt32LE(2, 12);
   const asText = Buffer.from(readFileSync(VERSION_1, "latin1").replaceAll("\r\n", "\n"), "latin1");
   const cases = [
-    ["My thesis", /is not a recording; choose another name/, /not a recording; make one with --record/],
+    [
+      "My thesis",
+      /is not a recording; choose another name/,
+      /not a recording; make one with --record/,
+    ],
     [newer, /needs a newer Scenecast/, /needs a newer Scenecast/],
     [asText, /changed as if it were text/, /changed as if it were text/],
   ];
@@ -123,9 +132,18 @@ test("a file that cannot be continued is left as it is, and the reason is given"
 
   const { file } = await startRecording(t, "table");
   await assert.rejects(startRecording(t, "keys", file), /another server is recording to it/);
-  await assert.rejects(startRecording(t, "keys", join(file, "x")), /cannot record to .*Not a directory/);
-  await assert.rejects(startServer(t, file), /this is a recording; serve it with `scenecast replay`/);
-  await assert.rejects(startReplay(t, save("head", readFileSync(VERSION_1).subarray(0, 16))), /is empty/);
+  await assert.rejects(
+    startRecording(t, "keys", join(file, "x")),
+    /cannot record to .*Not a directory/,
+  );
+  await assert.rejects(
+    startServer(t, file),
+    /this is a recording; serve it with `scenecast replay`/,
+  );
+  await assert.rejects(
+    startReplay(t, save("head", readFileSync(VERSION_1).subarray(0, 16))),
+    /is empty/,
+  );
 });
 
 test("damage costs its own second, and a lost model is reported", async (t) => {
@@ -164,7 +182,10 @@ test("a full disk stops the recording, and not the lecture", async (t) => {
 test("the first version's recording opens, and gives its known values", async (t) => {
   const replay = await startReplay(t, VERSION_1);
   const start = await replay.at(0);
-  assert.deepEqual([start.scene, start.cue, start.params, start.camera.theta], ["flag", null, { lift: 0 }, 90]);
+  assert.deepEqual(
+    [start.scene, start.cue, start.params, start.camera.theta],
+    ["flag", null, { lift: 0 }, 90],
+  );
   const end = await replay.at(END);
   assert.deepEqual([end.cue, end.selected, end.views, end.time], [1, "flag", ["matrices"], 3]);
   assertNear([end.camera.theta, end.camera.phi], [108, 9]);
@@ -195,7 +216,9 @@ test("the console pauses, scrubs and changes speed, and the hall follows", async
   const browser = await web.launchChromium();
   t.after(() => browser.close());
   const replay = await startReplay(t, VERSION_1);
-  const page = await web.openPage(t, browser, replay.present, { viewport: { width: 640, height: 400 } });
+  const page = await web.openPage(t, browser, replay.present, {
+    viewport: { width: 640, height: 400 },
+  });
   const student = await web.openPage(t, browser, replay.join, web.SMALL);
   assert.ok(coverage(await web.capturePage(student)) > 0.02);
 

@@ -15,12 +15,17 @@ const TILE = "scenecast-tile@.service";
 
 /** With this build's programs in place of the installed ones. */
 const unitText = (name) =>
-  readFileSync(join(ROOT, "packaging", name), "utf8").replaceAll("/usr/bin", dirname(program("scenecast")));
+  readFileSync(join(ROOT, "packaging", name), "utf8").replaceAll(
+    "/usr/bin",
+    dirname(program("scenecast")),
+  );
 
 /** Runs a unit's ExecStart line, which means the same to a shell once its %s are filled in. */
 function execStart(t, name, specifiers, options) {
   const line = unitText(name).match(/^ExecStart=(.*)/m)[1];
-  const filled = line.replace(/%(\w)/g, (_, letter) => specifiers[letter]).replace(/\$\{\w+\}/g, '"$&"');
+  const filled = line
+    .replace(/%(\w)/g, (_, letter) => specifiers[letter])
+    .replace(/\$\{\w+\}/g, '"$&"');
   return launch(t, "sh", ["-c", `exec ${filled}`], options);
 }
 
@@ -37,12 +42,15 @@ test("systemd finds no fault in them", async (t) => {
 
 test("a server and a tile run from them, and print no key", async (t) => {
   const state = scratchFolder();
-  const scene = save("my exhibit.json", JSON.stringify({
-    title: "Exhibit",
-    loop: { every: 0.2 },
-    nodes: [{ shape: "box" }],
-    cues: [{ caption: "One" }, { caption: "Two" }],
-  }));
+  const scene = save(
+    "my exhibit.json",
+    JSON.stringify({
+      title: "Exhibit",
+      loop: { every: 0.2 },
+      nodes: [{ shape: "box" }],
+      cues: [{ caption: "One" }, { caption: "Two" }],
+    }),
+  );
   const env = { SCENE: scene, OPTIONS: "--bind 127.0.0.1 --port 0" };
   const server = execStart(t, SERVER, { S: state }, { env });
   await until("it gives its link", () => server.output.stdout.includes("Ctrl-C"));
@@ -55,8 +63,19 @@ test("a server and a tile run from them, and print no key", async (t) => {
   const tile = execStart(t, TILE, { i: 0 }, options);
   await desktop.findWindow("--pid", tile.child.pid);
   const presenter = await present(t, { join: joinLink, key });
-  await presenter.latestWhere("people", "the tile is there", (m) => m.displays?.[0].tile === "2x2:0,1");
-  await until("the cues go round", () => /1,(1,)*0/.test(presenter.all("state").map(({ cue }) => cue).join()));
+  await presenter.latestWhere(
+    "people",
+    "the tile is there",
+    (m) => m.displays?.[0].tile === "2x2:0,1",
+  );
+  await until("the cues go round", () =>
+    /1,(1,)*0/.test(
+      presenter
+        .all("state")
+        .map(({ cue }) => cue)
+        .join(),
+    ),
+  );
 
   assert.ok(server.output.stdout.includes(joinLink));
   for (const { child, stop } of [tile, server]) {

@@ -46,10 +46,13 @@ export async function startReplay(t, file) {
 export function readChunks(file) {
   const bytes = readFileSync(file);
   const chunks = [];
-  for (let at = FILE_HEAD; at + CHUNK_HEAD <= bytes.length; ) {
+  for (let at = FILE_HEAD; at + CHUNK_HEAD <= bytes.length;) {
     const end = at + CHUNK_HEAD + bytes.readUInt32LE(at + 8);
     if (end > bytes.length) break;
-    const [kind, endMs] = [bytes.toString("latin1", at, at + 4), Number(bytes.readBigUInt64LE(at + 16))];
+    const [kind, endMs] = [
+      bytes.toString("latin1", at, at + 4),
+      Number(bytes.readBigUInt64LE(at + 16)),
+    ];
     chunks.push({ kind, at, endMs, bytes: bytes.subarray(at + CHUNK_HEAD, end) });
     at = end;
   }
