@@ -103,7 +103,7 @@ static int record_lecture(void **unused)
         pass_time(hall, deed);
         sample->position_s = hall_server_time(hall) - begin_s;
         sample->dragging = strcmp(deed, "turn") == 0 || strcmp(deed, "pan") == 0;
-        room_report(hall->room, hall_server_time(hall), &sample->report);
+        room_report(hall->room, true, hall_server_time(hall), &sample->report);
         memcpy(sample->shown, screen_frame(display)->values, sizeof sample->shown);
         snprintf(sample->caption, sizeof sample->caption, "%s", screen_text(display, SLOT_CAPTION));
         pass_time(hall, deed);
@@ -166,7 +166,7 @@ static void assert_same_between(const char *a, const char *b, const char *from, 
 static void assert_reports(hall_t *hall, const sample_t *sample)
 {
     buffer_t report = {0};
-    room_report(hall->room, hall_server_time(hall), &report);
+    room_report(hall->room, true, hall_server_time(hall), &report);
     assert_same_between(sample->report.data, report.data, "\"scene\"", "\"paused\"");
     assert_same_between(sample->report.data, report.data, "\"cue\"", "\"viewers\"");
     assert_same_between(sample->report.data, report.data, "\"selected\"", NULL);
@@ -320,7 +320,8 @@ TEST(damage_anywhere_costs_only_its_own_chunk)
         buffer_t bytes = {0};
         buffer_append(&bytes, recording.bytes.data, recording.bytes.size);
         size_t at = sizeof(recording_head_t);
-        bytes.data[at + dice_below(&dice, bytes.size - at)] ^= (char)(1 + dice_below(&dice, 127));
+        at += dice_below(&dice, bytes.size - at);
+        ((uint8_t *)bytes.data)[at] ^= (uint8_t)(1 + dice_below(&dice, 255));
         assert_between(play_spoiled(&bytes), recording.duration_s - 1, recording.duration_s);
     }
 }

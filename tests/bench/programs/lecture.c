@@ -10,7 +10,8 @@
 #include "server/room/room.h"
 #include "tests/bench/lib/arguments.h"
 
-enum { HZ = 60, DRAG_FRAMES = 5 * HZ, ROUND_FRAMES = 20 * HZ, CUES = 5, WIDTH = 1920 };
+enum { HZ = 60, DRAG_FRAMES = 5 * HZ, ROUND_FRAMES = 20 * HZ, CUE_FRAMES = 60 * HZ };
+enum { CUES = 5, WIDTH = 1920 };
 
 static void command(room_t *room, const char *text, double now_s)
 {
@@ -45,9 +46,9 @@ int main(int argc, char **argv)
     for (uint64_t frame = 0; frame <= frames; frame++) {
         char text[160];
         now_s = ((double)frame + 0.2 * maths_random(~frame)) / HZ;
-        if (frame % (60 * HZ) == ROUND_FRAMES / 2) {
+        if (frame % CUE_FRAMES == ROUND_FRAMES / 2) {
             snprintf(text, sizeof text, "{\"type\":\"cue\",\"to\":%d}",
-                     (int)(frame / (60 * HZ) % CUES));
+                     (int)(frame / CUE_FRAMES % CUES));
             command(room, text, now_s);
         }
         if (frame % ROUND_FRAMES < DRAG_FRAMES) {
