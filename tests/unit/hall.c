@@ -41,8 +41,9 @@ static packet_t *post(device_t *screen, wire_t *wire, packet_kind_t kind)
     packet_t *packet = memory_alloc(1, sizeof *packet);
     packet->kind = kind;
     packet->socket = wire == &screen->up ? screen->socket : screen->session_socket;
-    packet->due_s =
-        true_time(hall) + screen->delay_s + dice_between(&hall->dice, 0, screen->jitter_s);
+    packet->due_s = true_time(hall) + screen->delay_s;
+    if (screen->jitter_s > 0) /* so that a steady wire's traffic does not change another's luck */
+        packet->due_s += dice_between(&hall->dice, 0, screen->jitter_s);
     STAILQ_INSERT_TAIL(wire, packet, link);
     return packet;
 }
