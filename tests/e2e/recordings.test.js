@@ -229,6 +229,14 @@ test("the console pauses, scrubs and changes speed, and the hall follows", async
   await replay.stateWhere("it is faster", (state) => state.replay.speed === 2);
   await web.buttonOn(page, "Play").click();
   await web.showsText(student, "#caption", "Its matrix");
+  await replay.stateWhere("it has ended", (state) => state.replay.paused);
   await web.buttonOn(page, "− 10 s").click();
   await web.showsText(student, "#caption", "");
+
+  await page.getByLabel("Recording").blur();
+  for (const key of ["PageDown", "r", "Space"]) await page.keyboard.press(key);
+  await replay.stateWhere(
+    "the keys have played it backward",
+    ({ replay: tape }) => tape.speed === -2 && tape.position === 0 && tape.paused,
+  );
 });
