@@ -8,6 +8,8 @@
 
 #define SCREENSHOT_PATIENCE_S 10.0 /* for a server that does not answer */
 #define CURSOR_LINGER_S 2.0
+#define SMOOTH_INTERVAL_S (1.0 / 60) /* nothing is given up for a higher rate than this */
+#define RESTING_S 0.2
 
 static void wake_main_thread(void *context)
 {
@@ -35,6 +37,19 @@ static void update_title(app_t *app, const frame_t *frame)
     SDL_SetWindowTitle(app->window.handle, title);
 }
 
+/* Of the governor's qualities; or -1 if what is shown is still right. */
+static int choose_level(app_t *app, bool stale, double now_s)
+{
+    if (!stale) {
+        governor_rest(&app->governor);
+        return app->coarse && now_s > app->moved_s + RESTING_S ? 0 : -1;
+    }
+    app->moved_s = now_s;
+    governor_count(&app->governor,
+                   maths_max(window_frame_interval(&app->window), SMOOTH_INTERVAL_S), now_s);
+    return app->governor.level;
+}
+
 /* Returns false if the last picture is still right. */
 static bool draw(app_t *app, double now_s)
 {
@@ -60,12 +75,15 @@ static bool draw(app_t *app, double now_s)
     update_title(app, frame);
     if (app->options->overlay)
         stale |= hud_follow_frame(&app->hud, viewer, now_s);
-    if (!stale)
+    int level = choose_level(app, stale, now_s);
+    if (level < 0)
         return false;
     app->drawn_serial = serial;
     app->damaged = false;
-    renderer_draw(app->renderer, frame, window->scene, window->width, window->height);
-    window_resolve(window);
+    app->coarse = level > 0;
+    const canvas_t *canvas = window_canvas(window, governor_qualities[level]);
+    renderer_draw(app->renderer, frame, canvas->framebuffer, canvas->width, canvas->height);
+    window_resolve(window, canvas);
     if (app->options->overlay)
         hud_draw(&app->hud);
     return true;

@@ -22,6 +22,9 @@ typedef struct {
     renderer_t *renderer;
     hud_t hud;
 
+    governor_t governor;
+    double moved_s; /* when the picture last changed */
+    bool coarse;    /* it was not drawn at its best */
     uint32_t drawn_serial, titled_serial;
     bool damaged; /* the window must be drawn again, though the picture is the same */
     double mouse_moved_s;

@@ -1,19 +1,34 @@
 #include "client/native/window.h"
 
+#include <math.h>
 #include <png.h>
 
 #include "common/base/memory.h"
 
 enum { SAMPLES = 4 };
-enum { SCENE_COLOR, SCENE_DEPTH, RESOLVED_COLOR };
 
-static void attach(const window_t *window, int which, GLenum attachment, GLenum format, int samples)
+static void attach(const canvas_t *canvas, GLuint *renderbuffer, GLenum attachment, GLenum format,
+                   int samples)
 {
-    glBindRenderbuffer(GL_RENDERBUFFER, window->renderbuffers[which]);
-    glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, format, window->width,
-                                     window->height);
-    glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER,
-                              window->renderbuffers[which]);
+    if (!*renderbuffer)
+        glGenRenderbuffers(1, renderbuffer);
+    glBindRenderbuffer(GL_RENDERBUFFER, *renderbuffer);
+    glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, format, canvas->width,
+                                     canvas->height);
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, *renderbuffer);
+}
+
+static bool size_canvas(canvas_t *canvas, int width, int height, int samples, bool with_depth)
+{
+    canvas->width = width;
+    canvas->height = height;
+    if (!canvas->framebuffer)
+        glGenFramebuffers(1, &canvas->framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, canvas->framebuffer);
+    attach(canvas, &canvas->color, GL_COLOR_ATTACHMENT0, GL_RGBA8, samples);
+    if (with_depth)
+        attach(canvas, &canvas->depth, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, samples);
+    return glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
 }
 
 /* Our own framebuffers, because asking a window for multisampling can make it fail to open. */
@@ -21,12 +36,8 @@ static bool resize(window_t *window, int width, int height)
 {
     window->width = width;
     window->height = height;
-    glBindFramebuffer(GL_FRAMEBUFFER, window->resolved);
-    attach(window, RESOLVED_COLOR, GL_COLOR_ATTACHMENT0, GL_RGBA8, 0);
-    glBindFramebuffer(GL_FRAMEBUFFER, window->scene);
-    attach(window, SCENE_COLOR, GL_COLOR_ATTACHMENT0, GL_RGBA8, SAMPLES);
-    attach(window, SCENE_DEPTH, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, SAMPLES);
-    return glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
+    return size_canvas(&window->resolved, width, height, 0, false) &&
+           size_canvas(&window->fine, width, height, SAMPLES, true);
 }
 
 static bool start_video(bool unseen, failure_t *err)
@@ -75,9 +86,6 @@ bool window_open(window_t *window, const window_options_t *options, failure_t *e
         return fail(err, "cannot start OpenGL 3.3: %s", SDL_GetError());
     SDL_GL_SetSwapInterval(1);
 
-    glGenFramebuffers(1, &window->scene);
-    glGenFramebuffers(1, &window->resolved);
-    glGenRenderbuffers(3, window->renderbuffers);
     return resize(window, options->width, options->height) ||
            fail(err, "this graphics driver cannot draw %dx%d", options->width, options->height);
 }
@@ -103,23 +111,40 @@ bool window_fit(window_t *window)
     return true;
 }
 
-static void copy(const window_t *window, GLuint from, GLuint to)
+const canvas_t *window_canvas(window_t *window, quality_t quality)
 {
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, from);
+    if (quality.antialiased)
+        return &window->fine;
+    int width = (int)ceil(quality.scale * window->width);
+    int height = (int)ceil(quality.scale * window->height);
+    if (width != window->coarse.width || height != window->coarse.height)
+        size_canvas(&window->coarse, width, height, 0, true);
+    return &window->coarse;
+}
+
+static void copy(const window_t *window, const canvas_t *from, GLuint to)
+{
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, from->framebuffer);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
-    glBlitFramebuffer(0, 0, window->width, window->height, 0, 0, window->width, window->height,
-                      GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glBlitFramebuffer(0, 0, from->width, from->height, 0, 0, window->width, window->height,
+                      GL_COLOR_BUFFER_BIT, from->width == window->width ? GL_NEAREST : GL_LINEAR);
     glBindFramebuffer(GL_FRAMEBUFFER, to);
 }
 
-void window_resolve(const window_t *window)
+void window_resolve(const window_t *window, const canvas_t *canvas)
 {
-    copy(window, window->scene, window->resolved);
+    /* Samples can be resolved only into a framebuffer of the very same format. */
+    if (canvas == &window->fine) {
+        copy(window, canvas, window->resolved.framebuffer);
+        canvas = &window->resolved;
+    }
+    if (!window->unseen)
+        copy(window, canvas, 0);
+    glViewport(0, 0, window->width, window->height);
 }
 
 void window_show(const window_t *window)
 {
-    copy(window, window->resolved, 0);
     SDL_GL_SwapWindow(window->handle);
 }
 

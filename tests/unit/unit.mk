@@ -4,7 +4,7 @@
 SANITIZERS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 UNIT_TESTS := $(wildcard tests/unit/*_test.c)
 UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(UNIT_TESTS))
-UNDER_TEST := $(COMMON) $(CORE) $(filter-out server/main.c,$(SERVER)) client/native/link.c \
+UNDER_TEST := $(COMMON) $(CORE) $(filter-out server/main.c,$(SERVER)) client/native/link.c client/native/governor.c \
 	$(filter-out $(UNIT_TESTS),$(wildcard tests/unit/*.c)) $(BUILD)/lessons.c $(BUILD)/page.c
 
 .PHONY: test-unit
