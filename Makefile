@@ -1,7 +1,9 @@
-# make        builds the programs into build/
-# make run    installs what is missing, builds, and serves SCENE
-# make test   installs what is missing, then runs the linters and every test
-# make bench  measures what docs/performance.md reports
+# make          builds the programs into build/
+# make run      installs what is missing, builds, and serves SCENE
+# make test     installs what is missing, then runs the linters and every test
+# make bench    measures what docs/performance.md reports
+# make install  copies them under PREFIX (/usr/local), within any DESTDIR
+# make deb      builds Debian packages into build/deb/
 
 MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),--jobs=$(shell nproc))
 .DELETE_ON_ERROR:
@@ -165,5 +167,6 @@ $(BUILD)/shaders/%: shaders/%
 	@mkdir -p $(@D)
 	@sed 's| *//.*||; s|^ *||' $< >$@
 
+include packaging/packaging.mk
 -include tests/tests.mk
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

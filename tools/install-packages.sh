@@ -1,16 +1,17 @@
 #!/bin/sh
-# Usage: install-packages.sh build|test
-# Installs the Debian packages that are missing for building, or for building and testing.
+# Usage: install-packages.sh build|deb|test
+# Installs the Debian packages that are missing for building, and for packaging or testing as well.
 set -eu
 
 packages="gcc libc6-dev pkgconf libwebsockets-dev libssl-dev libcjson-dev libcglm-dev
     libqrencode-dev libnats-dev zlib1g-dev libsdl2-dev libpng-dev libpango1.0-dev libgl1-mesa-dri
     libegl1 python3-glad emscripten binaryen esbuild fonts-dejavu-core fonts-noto-core fonts-droid-fallback
     libassimp-dev libmeshoptimizer-dev libwebp-dev libexif-dev libstb-dev"
+[ "$1" = build ] || packages="$packages dpkg-dev"
 if [ "$1" = test ]; then
     packages="$packages libcmocka-dev clang-format clang-tidy chromium firefox-esr xvfb xdotool
         x11-apps openbox imagemagick zbar-tools curl gltfpack assimp-utils draco systemd
-        libxfixes-dev"
+        libxfixes-dev groff-base"
     # Other builds of Node bring their own npm, which Debian's would displace.
     command -v npm >/dev/null || packages="$packages npm"
 fi
