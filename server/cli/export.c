@@ -78,6 +78,15 @@ static bool prepare_folder(const char *folder, const char *assets, failure_t *er
     return true;
 }
 
+/* A browser loads no modules from disk, so the page would wait there for ever. */
+static void add_warning(buffer_t *page)
+{
+    buffer_truncate(page, (size_t)(strstr(page->data, "</body>") - page->data));
+    buffer_append_text(page, "<script>if (location.protocol == 'file:') centre.textContent = "
+                             "'This folder needs a web server. Upload it, or run "
+                             "\"python3 -m http.server\" in it.'</script></body></html>\n");
+}
+
 static bool write_page(const char *folder, failure_t *err)
 {
     static const char *const files[][2] = {
@@ -95,6 +104,8 @@ static bool write_page(const char *folder, failure_t *err)
         const embedded_t *file = embedded_find(embedded_page, files[i][0]);
         buffer_t bytes = {0};
         gzip_expand(file->bytes, file->size, SIZE_MAX, &bytes);
+        if (files[i][1])
+            add_warning(&bytes);
         written = write_file(folder, files[i][1] ? files[i][1] : files[i][0], &bytes, err);
         buffer_free(&bytes);
     }
@@ -201,6 +212,8 @@ static bool export_recording(const options_t *options, buffer_t *script)
 
 bool action_export(const options_t *options)
 {
+    if (!options->folder[0]) /* as from an unset variable; joined to a name, it is the root */
+        return print_problem(&(failure_t){"export: DIR is empty; name a folder"});
     buffer_t script = {0};
     json_begin_object(&script, NULL);
     bool exported = recording_is_at(options->scene) ? export_recording(options, &script)

@@ -43,8 +43,9 @@ static packet_t *post(device_t *screen, wire_t *wire, packet_kind_t kind)
     packet_t *packet = memory_alloc(1, sizeof *packet);
     packet->kind = kind;
     packet->socket = wire == &screen->up ? screen->socket : screen->session_socket;
-    packet->due_s =
-        true_time(hall) + screen->delay_s + dice_between(&hall->dice, 0, screen->jitter_s);
+    packet->due_s = true_time(hall) + screen->delay_s;
+    if (screen->jitter_s > 0) /* so that a steady wire's traffic does not change another's luck */
+        packet->due_s += dice_between(&hall->dice, 0, screen->jitter_s);
     STAILQ_INSERT_TAIL(wire, packet, link);
     return packet;
 }
@@ -189,10 +190,9 @@ static void arrive_at_viewer(device_t *screen, const packet_t *packet)
 static void finish_download(device_t *screen, const packet_t *request)
 {
     const char *name = buffer_text(&request->text);
-    const hall_t *hall = screen->hall;
     asset_t *asset = NULL;
-    if (hall->room)
-        room_find_asset(hall->room, name, &asset, hall_server_time(hall));
+    if (screen->hall->room)
+        room_find_asset(screen->hall->room, name, &asset, hall_server_time(screen->hall));
     buffer_t bytes = {0};
     if (asset && gzip_expand(asset->bytes.data, asset->bytes.size, 1 << 20, &bytes))
         viewer_fetched(screen->viewer, name, bytes.data, bytes.size);
