@@ -51,7 +51,7 @@ const char *const sample_lectures[] = {
     "n{'type':'hello','protocol':1,'name':'B','display':true,'tile':'2x1:0,0','transforms':9}\n"
     "d{'type':'ping','fps':60,'rtt':2,'error':1}\nv{'type':'watch','on':false}\nw3\nxn\n"
     "n{'type':'hello','protocol':1,'key':'x','pair':'y'}\np{'type':'pair','on':true}\n"
-    "p{'type':'show','view':'join'}\nw1\np{'type':'show','view':'test'}",
+    "p{'type':'show','view':'join'}\nw1\np{'type':'show','view':'pattern'}",
 
     "p{'type':'lesson','name':'keys'}\np{'type':'key','code':'KeyM','down':true}\nw3\nr\n"
     "p{'type':'lesson','name':'sample'}\np{'type':'cue','to':0}\nr\nxp\nw9",

@@ -1,4 +1,6 @@
-/* A scene file and, after a form feed, its saved cues. What compiles is then presented. */
+/* A scene file and, after a form feed, its saved cues. What compiles is then presented, and a cue
+ * is added to that file. */
+#include "common/host/file.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/samples.h"
 #include "tests/fuzz/theatre.h"
@@ -26,6 +28,14 @@ static void sow(void)
         " {'model': 'a.stl', 'up': 'z', 'time': '2*t', 'repeat': {'i': 2, 'j': 2}}]}");
 }
 
+static void take_cues(show_t *show, const char *text, size_t size)
+{
+    failure_t err;
+    show->cues_path = fuzz_path("cues.json");
+    FUZZ_CHECK(file_replace(show->cues_path, text, size, false, &err));
+    compile_saved_cues("cues", text, size, &show->compiled, &err);
+}
+
 static void run(buffer_t *input)
 {
     char *cues = memchr(input->data, '\f', input->size);
@@ -33,9 +43,8 @@ static void run(buffer_t *input)
     char *text = memory_copy(input->data, size);
     show_t *show = sample_compile(text, size, NULL);
     free(text);
-    failure_t err;
     if (show && cues)
-        compile_saved_cues("cues", cues, input->size - size - 1, &show->compiled, &err);
+        take_cues(show, cues, input->size - size - 1);
     if (!show || !sample_is_light(show->scene)) {
         show_destroy(show);
         return;
@@ -43,6 +52,8 @@ static void run(buffer_t *input)
     theatre_t theatre;
     theatre_open(&theatre, show);
     theatre_tour(&theatre);
+    if (cues)
+        theatre_play_text(&theatre, "p{'type':'save'}");
     theatre_close(&theatre);
 }
 

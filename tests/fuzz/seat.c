@@ -25,6 +25,8 @@ json_t *seat_read(seat_t *seat, double now_s)
         return NULL;
     seat->woken = false;
     output_t output = session_next(seat->session, now_s);
+    if (output.kind == OUTPUT_PING)
+        session_receive_pong(seat->session, now_s);
     if (output.kind == OUTPUT_CLOSE)
         seat_close(seat, now_s);
     if (output.kind != OUTPUT_TEXT)

@@ -1,4 +1,6 @@
 /* Messages to the server, from every kind of sender: an input is a script for theatre_play(). */
+#include <stdio.h>
+
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/samples.h"
 #include "tests/fuzz/theatre.h"
@@ -12,7 +14,10 @@ static void sow(void)
 static void run(buffer_t *input)
 {
     theatre_t theatre;
-    theatre_open(&theatre, sample_show(NULL));
+    show_t *show = sample_show(NULL);
+    show->cues_path = fuzz_path("cues.json");
+    remove(show->cues_path);
+    theatre_open(&theatre, show);
     theatre_play(&theatre, input->data);
     theatre_close(&theatre);
 }

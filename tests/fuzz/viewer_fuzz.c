@@ -24,7 +24,7 @@ static void sow(void)
     for (size_t i = 0; sample_lectures[i]; i++) {
         theatre_t theatre;
         buffer_t text = {0};
-        buffer_append_number(&text, (double)(i % COUNT_OF(kinds)), 1);
+        buffer_append_number(&text, (double)((i + 2) % COUNT_OF(kinds)), 1);
         buffer_append_text(&text, "\n");
         theatre_open(&theatre, sample_show(NULL));
         theatre.seats[0].transcript = &text;
