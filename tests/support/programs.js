@@ -33,11 +33,13 @@ export function launch(t, command, args, { env, input, ...options } = {}) {
 /** Runs one of our programs to its end. */
 export const run = (t, name, args, options) => launch(t, program(name), args, options).exited;
 
-/** Serves on loopback. Give an earlier server's `port` and `stateFolder` to restart it. */
+/** Serves on loopback. Give an earlier server's `port` and `stateFolder` to restart it. `runner`
+ * is the command that starts it, such as another build. */
 export async function startServer(t, scene, options = {}) {
   const { port = 0, stateFolder = scratchFolder(), args = [], env } = options;
+  const [command, ...words] = options.runner ?? [program("scenecast")];
   const flags = ["--json", "--bind", "127.0.0.1", "--port", String(port), "--state", stateFolder];
-  const server = launch(t, program("scenecast"), [...(scene ? [scene] : []), ...flags, ...args], {
+  const server = launch(t, command, [...words, ...(scene ? [scene] : []), ...flags, ...args], {
     env,
   });
   await until("the server listens", () => {
