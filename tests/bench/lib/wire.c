@@ -12,19 +12,27 @@
 enum { FINAL = 0x80, MASKED = 0x80, OPCODE = 0x0f, TEXT = 0x1, PING = 0x9, PONG = 0xa };
 enum { MAX_SHORT_LENGTH = 125, LENGTH_IN_2_BYTES, LENGTH_IN_8_BYTES };
 
-void wire_open(wire_t *wire, const link_t *link)
+bool wire_try_open(wire_t *wire, const link_t *link)
 {
     struct sockaddr_in server = {.sin_family = AF_INET,
                                  .sin_port = htons((uint16_t)link->port),
                                  .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    *wire = (wire_t){.fd = socket(AF_INET, SOCK_STREAM, 0)};
+    *wire = (wire_t){.fd = socket(AF_INET, SOCK_STREAM, 0), .fallible = true};
     if (wire->fd < 0 || connect(wire->fd, (struct sockaddr *)&server, sizeof server) != 0)
-        err(EXIT_FAILURE, "cannot connect to %s", link->authority);
+        return false;
     setsockopt(wire->fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     dprintf(wire->fd,
             "GET %sws HTTP/1.1\r\nHost: %s\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
             "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n",
             link->path, link->authority);
+    return true;
+}
+
+void wire_open(wire_t *wire, const link_t *link)
+{
+    if (!wire_try_open(wire, link))
+        err(EXIT_FAILURE, "cannot connect to %s", link->authority);
+    wire->fallible = false;
 }
 
 void wire_close(wire_t *wire)
@@ -39,7 +47,7 @@ static void send_frame(const wire_t *wire, uint8_t opcode, const void *payload, 
     assert(size <= MAX_SHORT_LENGTH);
     uint8_t frame[HEADER + MAX_SHORT_LENGTH] = {FINAL | opcode, (uint8_t)(MASKED | size)};
     memcpy(frame + HEADER, payload, size);
-    if (send(wire->fd, frame, HEADER + size, MSG_NOSIGNAL) < 0)
+    if (send(wire->fd, frame, HEADER + size, MSG_NOSIGNAL) < 0 && !wire->fallible)
         err(EXIT_FAILURE, "cannot send");
 }
 
@@ -61,7 +69,7 @@ static void take_handshake(wire_t *wire)
     wire->upgraded = true;
 }
 
-void wire_read(wire_t *wire)
+bool wire_read(wire_t *wire)
 {
     if (wire->taken == wire->incoming.size) {
         buffer_truncate(&wire->incoming, 0);
@@ -69,11 +77,14 @@ void wire_read(wire_t *wire)
     }
     char bytes[4096];
     ssize_t size = recv(wire->fd, bytes, sizeof bytes, 0);
+    if (size <= 0 && wire->fallible)
+        return false;
     if (size <= 0)
         errx(EXIT_FAILURE, "the server closed a connection");
     buffer_append(&wire->incoming, bytes, (size_t)size);
     if (!wire->upgraded)
         take_handshake(wire);
+    return true;
 }
 
 /* Returns false until the frame is whole. */

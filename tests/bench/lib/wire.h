@@ -10,19 +10,23 @@
 typedef struct {
     int fd;
     bool upgraded; /* the server has accepted the handshake, so messages may be sent */
+    bool fallible; /* a lost connection is for the caller to deal with */
     buffer_t incoming;
     size_t taken;
 } wire_t;
 
 /* Connects, and sends the handshake. */
 void wire_open(wire_t *wire, const link_t *link);
+
+/* Likewise, for a fallible wire. Close it whatever this returns. */
+bool wire_try_open(wire_t *wire, const link_t *link);
 void wire_close(wire_t *wire);
 
 /* At most 125 bytes. */
 void wire_send(const wire_t *wire, const char *text, size_t size);
 
-/* Reads once from the socket. */
-void wire_read(wire_t *wire);
+/* Reads once from the socket. Returns false if a fallible wire is lost. */
+bool wire_read(wire_t *wire);
 
 /* The next whole message that has been read, or NULL; the caller frees it. Pings are answered.
  * `frame_size` counts the framing. */
