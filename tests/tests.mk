@@ -44,3 +44,11 @@ test-e2e: all node_modules/.package-lock.json
 		BUILD=$(BUILD) node --test-reporter=spec $$file || status=1; done; exit $$status
 
 -include tests/unit/unit.mk tests/bench/bench.mk
+
+# Built only for the tests that run them.
+test-e2e: $(if $(filter %/soak.test.js %/networks.test.js %/restart.test.js,$(E2E)),$(BUILD)/bench/hall)
+test-e2e: $(if $(filter %/soak.test.js,$(E2E)),$(BUILD)/scenecast-sanitized)
+
+$(BUILD)/scenecast-sanitized: $(call objects,sanitized,$(COMMON) $(SERVER) $(BUILD)/lessons.c $(BUILD)/page.c)
+	@echo "LINK $@"
+	@$(CC) $(SANITIZERS) -o $@ $^ $(call libraries,$(SERVER_PACKAGES))

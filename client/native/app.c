@@ -84,8 +84,12 @@ static bool check_link(const app_t *app, failure_t *err)
 {
     /* Nobody is there to start a tile again, and its scene may be the next one served. */
     bool patient = app->options->wall.columns && !app->options->screenshot;
-    if (!patient && app->client.wrong_link &&
-        viewer_status(app->client.viewer) == VIEWER_CONNECTING)
+    if (patient || viewer_status(app->client.viewer) != VIEWER_CONNECTING)
+        return true;
+    if (app->client.distrusted)
+        return fail(err, "cannot trust %s: %s", app->options->link.authority,
+                    app->client.trouble.message);
+    if (app->client.wrong_link)
         return fail(err, "the server at %s has no scene at this link; check its room code",
                     app->options->link.authority);
     return true;

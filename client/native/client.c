@@ -92,6 +92,7 @@ static void take_event(client_t *client, network_event_t *event)
     switch (event->kind) {
     case NETWORK_OPENED:
         client->trouble = (failure_t){0};
+        client->distrusted = client->wrong_link = false;
         viewer_opened(viewer, monotonic_s());
         break;
     case NETWORK_MESSAGE:
@@ -100,6 +101,7 @@ static void take_event(client_t *client, network_event_t *event)
         json_free(message);
         break;
     case NETWORK_CLOSED:
+        client->distrusted = event->distrust != NULL;
         client->wrong_link = event->status == HTTP_NOT_FOUND;
         failure_set(&client->trouble, "%s", buffer_text(&event->bytes));
         viewer_closed(viewer, event->at_s);

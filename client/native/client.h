@@ -14,6 +14,7 @@ typedef struct {
     buffer_t pictures;
     double asleep_s;
     failure_t trouble; /* why the last attempt to connect failed; empty once one succeeds */
+    bool distrusted;   /* that attempt failed on the server's certificate */
     bool wrong_link;   /* there is a server, and it has no such room */
 } client_t;
 

@@ -1,14 +1,13 @@
 #include "client/native/network.h"
 
 #include <errno.h>
-#include <openssl/ssl.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "client/native/network_internal.h"
+#include "client/native/trust.h"
 #include "common/base/memory.h"
 #include "common/host/file.h"
 #include "common/host/monotonic.h"
@@ -142,12 +141,20 @@ static int on_socket_event(network_t *network, letter_t *socket, enum lws_callba
     return socket->event.bytes.size > MAX_MESSAGE_BYTES ? -1 : 0;
 }
 
+static const char *explain(const letter_t *connection, const char *library_words)
+{
+    if (connection->event.distrust)
+        return connection->event.distrust;
+    if (library_words && (strstr(library_words, "SSL") || strncmp(library_words, "tls", 3) == 0))
+        return "HTTPS could not be set up; should the link begin with http://?";
+    return library_words ? library_words : "no answer";
+}
+
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                     size_t size)
 {
-    /* As curl does: a certificate that is trusted need not be its chain's root. */
     if (reason == LWS_CALLBACK_OPENSSL_LOAD_EXTRA_CLIENT_VERIFY_CERTS)
-        X509_VERIFY_PARAM_set_flags(SSL_CTX_get0_param(user), X509_V_FLAG_PARTIAL_CHAIN);
+        trust_set_up(user, &((network_t *)lws_context_user(lws_get_context(wsi)))->link);
     letter_t *connection = wsi ? lws_get_opaque_user_data(wsi) : NULL;
     if (!connection)
         return 0;
@@ -157,8 +164,13 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
         reason == LWS_CALLBACK_CLIENT_CONNECTION_ERROR)
         connection->event.status = lws_http_client_http_response(wsi);
 
+    if (reason == LWS_CALLBACK_OPENSSL_PERFORM_SERVER_CERT_VERIFICATION) {
+        bool trusted = size != 0;
+        connection->event.distrust = trusted ? NULL : trust_explain(user);
+        return !trusted;
+    }
     if (reason == LWS_CALLBACK_CLIENT_CONNECTION_ERROR)
-        give_up(network, connection, in ? in : "no answer");
+        give_up(network, connection, explain(connection, in));
     else if (reason == LWS_CALLBACK_WSI_DESTROY)
         give_up(network, connection, "the connection was closed");
     else if (connection->order >= ORDER_FETCH)
@@ -186,7 +198,7 @@ static void start(network_t *network, letter_t *connection)
         .path = path,
         .method = methods[connection->order],
         .alpn = "http/1.1",
-        .ssl_connection = link->secure ? LCCSCF_USE_SSL : 0,
+        .ssl_connection = trust_flags(link),
         .local_protocol_name = protocols[0].name,
         .opaque_user_data = connection,
     });
@@ -194,6 +206,8 @@ static void start(network_t *network, letter_t *connection)
         connection->wsi = wsi;
         if (!wsi)
             give_up(network, connection, "no such host");
+        else if (connection->order == ORDER_FETCH)
+            lws_set_timer_usecs(wsi, DOWNLOAD_STALL_S * LWS_US_PER_SEC);
     }
     network->starting = NULL;
 }
@@ -231,21 +245,10 @@ static void *run(void *argument)
     return NULL;
 }
 
-/* libwebsockets would carry on without them, and then refuse every server. */
-static bool check_authorities(const char *path, failure_t *err)
-{
-    if (access(path, R_OK) != 0)
-        return fail(err, "--ca: %s: %s", path, strerror(errno));
-    X509_STORE *store = X509_STORE_new();
-    bool loaded = X509_STORE_load_file(store, path) == 1;
-    X509_STORE_free(store);
-    return loaded || fail(err, "--ca: %s has no certificate in PEM form", path);
-}
-
 network_t *network_create(const link_t *link, void (*notify)(void *context), void *context,
                           failure_t *err)
 {
-    if (link->authorities && !check_authorities(link->authorities, err))
+    if (link->authorities && !trust_check_authorities(link->authorities, err))
         return NULL;
     network_t *network = memory_alloc(1, sizeof *network);
     network->link = *link;

@@ -21,7 +21,8 @@ typedef struct {
     network_event_kind_t kind;
     double at_s; /* on the monotonic clock */
     unsigned socket;
-    unsigned status; /* of the HTTP response, or 0 */
+    unsigned status;      /* of the HTTP response, or 0 */
+    const char *distrust; /* why the server's certificate was refused, if it was */
     char asset[PROTOCOL_ASSET_NAME];
     buffer_t bytes;
     size_t progress;   /* bytes */

@@ -9,6 +9,9 @@
 #include "client/native/network.h"
 #include "common/host/gzip.h"
 
+/* A download that is silent for this long has failed, and the core asks for it again. */
+enum { DOWNLOAD_STALL_S = 15 };
+
 typedef enum { ORDER_CONNECT, ORDER_DISCONNECT, ORDER_SEND, ORDER_FETCH, ORDER_UPLOAD } order_t;
 
 /* An order to the thread, or an event from it. An order that opens a connection stays with it,

@@ -105,13 +105,18 @@ static network_event_kind_t conclude(letter_t *transfer)
     return NETWORK_FETCHED;
 }
 
-static int read_piece(struct lws *wsi)
+static void await_body(const letter_t *transfer)
+{
+    lws_set_timeout(transfer->wsi, PENDING_TIMEOUT_HTTP_CONTENT, DOWNLOAD_STALL_S);
+}
+
+static int read_piece(const letter_t *transfer)
 {
     char piece[LWS_PRE + PIECE_BYTES];
     char *start = piece + LWS_PRE;
     int room = PIECE_BYTES;
-    lws_set_timeout(wsi, PENDING_TIMEOUT_HTTP_CONTENT, STALL_TIMEOUT_S);
-    return lws_http_client_read(wsi, &start, &room) < 0 ? -1 : 0;
+    await_body(transfer);
+    return lws_http_client_read(transfer->wsi, &start, &room) < 0 ? -1 : 0;
 }
 
 int transfer_callback(network_t *network, letter_t *transfer, enum lws_callback_reasons reason,
@@ -125,9 +130,12 @@ int transfer_callback(network_t *network, letter_t *transfer, enum lws_callback_
     case LWS_CALLBACK_ESTABLISHED_CLIENT_HTTP:
         if (lws_hdr_total_length(transfer->wsi, WSI_TOKEN_HTTP_CONTENT_ENCODING) > 0)
             transfer->gzip = gzip_stream_create();
+        await_body(transfer);
         return 0;
+    case LWS_CALLBACK_TIMER: /* for the answer to begin */
+        return transfer->event.status ? 0 : -1;
     case LWS_CALLBACK_RECEIVE_CLIENT_HTTP:
-        return read_piece(transfer->wsi);
+        return read_piece(transfer);
     case LWS_CALLBACK_RECEIVE_CLIENT_HTTP_READ:
         return take_piece(network, transfer, in, size);
     case LWS_CALLBACK_COMPLETED_CLIENT_HTTP:

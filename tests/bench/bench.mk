@@ -4,7 +4,7 @@
 BENCH_PROGRAMS := $(patsubst tests/bench/programs/%.c,$(BUILD)/bench/%, \
 	$(wildcard tests/bench/programs/*.c))
 MEASURED := $(COMMON) $(CORE) $(filter-out server/main.c,$(SERVER)) $(BUILD)/lessons.c \
-	$(addprefix client/native/,client.c drop.c link.c network.c transfers.c) \
+	$(addprefix client/native/,client.c drop.c link.c network.c transfers.c trust.c) \
 	$(wildcard tests/bench/lib/*.c)
 
 .PHONY: bench bench-programs
@@ -13,7 +13,7 @@ bench:
 	@$(MAKE) --no-print-directory all bench-programs
 	@BUILD=$(BUILD) node tests/bench/run.js $(ONLY)
 
-bench-programs: $(BENCH_PROGRAMS)
+bench-programs: $(BENCH_PROGRAMS) $(if $(findstring sanitized,$(ONLY)),$(BUILD)/scenecast-sanitized)
 
 $(BUILD)/bench/%: $(BUILD)/native/tests/bench/programs/%.o $(BUILD)/native/measured.a
 	@mkdir -p $(@D)
