@@ -12,7 +12,10 @@
 
 #define COMPLAINT_INTERVAL_S 60.0
 
-enum { RESERVED_DESCRIPTORS = 32 }; /* for our own files, however many viewers come */
+enum {
+    RESERVED_DESCRIPTORS = 32, /* for our own files, however many viewers come */
+    HALL_DESCRIPTORS = 4096,
+};
 
 void door_init(door_t *door)
 {
@@ -20,6 +23,11 @@ void door_init(door_t *door)
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = limit.rlim_max < DOOR_MAX_DESCRIPTORS ? limit.rlim_max : DOOR_MAX_DESCRIPTORS;
     setrlimit(RLIMIT_NOFILE, &limit);
+    if (limit.rlim_cur < HALL_DESCRIPTORS)
+        fprintf(stderr,
+                "scenecast: only %d files may be open, which is too few for a full hall; raise "
+                "the hard limit (ulimit -Hn) to %d\n",
+                (int)limit.rlim_cur, DOOR_MAX_DESCRIPTORS);
     *door = (door_t){.highest_fd = (int)limit.rlim_cur - RESERVED_DESCRIPTORS,
                      .salt = arc4random(),
                      .complained_s = -INFINITY};

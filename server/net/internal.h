@@ -42,6 +42,9 @@ struct transport {
 
 double transport_now(const transport_t *transport);
 
+/* Whether a connection is plain HTTP, on a port that serves HTTPS. It must be served nothing. */
+bool transport_is_exposed(const transport_t *transport, struct lws *wsi);
+
 /* Writes once. Returns false if the connection is lost. */
 bool transport_write(transport_t *transport, struct lws *wsi, const void *bytes, size_t size,
                      enum lws_write_protocol how);

@@ -114,6 +114,18 @@ const char *site_strip(const site_t *site, const char *path)
     return path[length] ? path + length : "/";
 }
 
+void site_write_url(const site_t *site, const char *path, const char *query, buffer_t *out)
+{
+    static const char plain[] = LETTERS "/&=:,._-~";
+    path = site_strip(site, path);
+    buffer_append_text(out, site->origin);
+    buffer_append_text(out, "/");
+    path += *path == '/';
+    buffer_append(out, path, strspn(path, plain));
+    buffer_append_text(out, strspn(query, plain) ? "?" : "");
+    buffer_append(out, query, strspn(query, plain));
+}
+
 bool site_allows(const site_t *site, const char *origin, const char *host)
 {
     const char *separator = strstr(origin, "://");

@@ -2,6 +2,7 @@
 #ifndef SERVER_NET_SITE_H
 #define SERVER_NET_SITE_H
 
+#include "common/base/buffer.h"
 #include "server/files/pass.h"
 #include "server/net/listener.h"
 
@@ -21,5 +22,9 @@ const char *site_strip(const site_t *site, const char *path);
 
 /* Whether a page from this origin may open a socket that was asked of this host. */
 bool site_allows(const site_t *site, const char *origin, const char *host);
+
+/* Appends the public address of a request's path and query. They arrive decoded, so each is cut
+ * short at anything that would need escaping. */
+void site_write_url(const site_t *site, const char *path, const char *query, buffer_t *out);
 
 #endif

@@ -30,6 +30,28 @@ bool transport_write(transport_t *transport, struct lws *wsi, const void *bytes,
     return lws_write(wsi, (unsigned char *)outgoing->data + LWS_PRE, size, how) >= 0;
 }
 
+bool transport_is_exposed(const transport_t *transport, struct lws *wsi)
+{
+    return transport->site->cert && !lws_is_ssl(wsi);
+}
+
+/* Someone who types the address leaves out "https://". libwebsockets' own redirection would lose
+ * the path. */
+static int send_to_https(transport_t *transport, struct lws *wsi, const char *path)
+{
+    char query[MAX_PATH_BYTES];
+    if (lws_hdr_copy(wsi, query, sizeof query, WSI_TOKEN_HTTP_URI_ARGS) <= 0)
+        query[0] = '\0';
+    buffer_t head = {0};
+    buffer_append_text(&head, "HTTP/1.1 302 Found\r\nContent-Length: 0\r\nConnection: close\r\n"
+                              "Cache-Control: no-store\r\nLocation: ");
+    site_write_url(transport->site, path, query, &head);
+    buffer_append_text(&head, "\r\n\r\n");
+    transport_write(transport, wsi, head.data, head.size, LWS_WRITE_HTTP_HEADERS);
+    buffer_free(&head);
+    return -1;
+}
+
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in,
                     size_t size)
 {
@@ -42,6 +64,10 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     case LWS_CALLBACK_ESTABLISHED:
     case LWS_CALLBACK_CLOSED:
         return websocket_callback(transport, wsi, reason, in, size);
+    case LWS_CALLBACK_HTTP:
+        return transport_is_exposed(transport, wsi)
+                   ? send_to_https(transport, wsi, in)
+                   : http_callback(transport, wsi, reason, in, size);
     case LWS_CALLBACK_RAW_RX_FILE: {
         const watch_t *watch = lws_get_opaque_user_data(wsi);
         watch->ready(watch->context, transport_now(transport));
@@ -161,10 +187,9 @@ transport_t *transport_create(venue_t venue, const site_t *site, int listening_f
         .ssl_private_key_filepath = site->cert_key,
         .alpn = "http/1.1",
     };
-    /* Someone who types the address leaves out "https://". */
     if (site->cert)
         info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT |
-                        LWS_SERVER_OPTION_REDIRECT_HTTP_TO_HTTPS |
+                        LWS_SERVER_OPTION_ALLOW_HTTP_ON_HTTPS_LISTENER |
                         LWS_SERVER_OPTION_ALLOW_NON_SSL_ON_SSL_PORT;
     lws_set_log_level(0, NULL);
     transport->context = lws_create_context(&info);

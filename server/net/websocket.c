@@ -41,6 +41,8 @@ static unsigned find_room(const transport_t *transport, struct lws *wsi, room_t 
 {
     char path[MAX_PATH_BYTES] = "";
     const char *inside;
+    if (transport_is_exposed(transport, wsi))
+        return HTTP_STATUS_FORBIDDEN;
     lws_hdr_copy(wsi, path, sizeof path, WSI_TOKEN_GET_URI);
     answer_t found =
         route_find(&transport->venue, site_strip(transport->site, path), room, &inside);
@@ -167,7 +169,10 @@ int websocket_callback(transport_t *transport, struct lws *wsi, enum lws_callbac
     } else if (reason == LWS_CALLBACK_RECEIVE) {
         return receive(transport, socket, in, size);
     } else if (reason == LWS_CALLBACK_RECEIVE_PONG) {
-        session_receive_pong(socket->session, transport_now(transport));
+        if (session_may_speak(socket->session, transport_now(transport)))
+            session_receive_pong(socket->session, transport_now(transport));
+        else
+            hurry_out(socket);
     } else if (reason == LWS_CALLBACK_CLOSED) {
         session_close(socket->session, transport_now(transport));
         buffer_free(&socket->incoming);

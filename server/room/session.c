@@ -16,10 +16,9 @@
 
 enum {
     MAX_UNSENT_REPLY_BYTES = 256 << 10,
-    /* A second's worth, and a burst. A viewer of ours sends about 40 on joining, and then 1 in 5 s.
-     */
+    /* In a second, and in a burst. Our viewers send about 40 on joining, then 1 in 5 s. */
     VIEWER_MESSAGES = 300,
-    VIEWER_BURST = 1000,
+    VIEWER_BURST = 3000,
     CONTROLLER_MESSAGES = 10000,
     CONTROLLER_BURST = 50000,
     MAX_DISPLAYS = 64, /* any more are served as audience, so a hall cannot triple the load */
