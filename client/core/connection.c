@@ -7,7 +7,7 @@
 #include "common/state/protocol.h"
 
 #define FIRST_RETRY_S 0.1
-#define LONGEST_RETRY_S 1.0
+#define LONGEST_RETRY_S 0.6 /* so that, with its jitter, it is back within a second */
 #define CONNECT_TIMEOUT_S 8.0
 #define SILENCE_TIMEOUT_S 4.0
 #define WAKING_TIMEOUT_S 1.5
@@ -158,6 +158,7 @@ double connection_tick(connection_t *connection, double now_s)
         probe(connection, now_s);
     } else {
         host->disconnect(host->context);
+        connection->retry_s = FIRST_RETRY_S; /* the silence was wait enough */
         connection_closed(connection, now_s);
     }
     return connection->due_s;

@@ -1,6 +1,9 @@
 // The socket and the downloads, as the core asks for them.
 
 const MAX_PICTURE_SIDE = 4096;
+const KNOCK_MS = 2000;
+/** When no download has moved for this long, they have all failed, and the core asks again. */
+const STALL_MS = 15000;
 
 /** Null if it is damaged. @param {Blob} file */
 async function decodePicture(file) {
@@ -46,34 +49,69 @@ export function createHost(gl, source, early, core, tellRefusal) {
   const pictures = new Map();
   /** @type {Map<string, AbortController>} */
   const downloads = new Map();
+  let stall = 0;
+  let refused = false;
+  let attempt = 0;
 
   // A dead socket may never finish closing, so it is not waited for.
   function disconnect() {
+    attempt++;
     if (!socket) return;
     socket.onopen = socket.onmessage = socket.onerror = socket.onclose = null;
     socket.close();
     socket = undefined;
   }
 
-  // A browser does not say why a socket was refused, so the link is asked for plainly.
-  async function explainRefusal() {
-    const response = await fetch(".", { method: "HEAD", cache: "no-store" }).catch(() => null);
-    if (response && socket?.readyState !== WebSocket.OPEN) tellRefusal(response.status);
+  function open() {
+    socket = early && early.readyState <= WebSocket.OPEN ? early : source.open();
+    early = null;
+    const opened = () => {
+      refused = false;
+      tellRefusal(0);
+      core().opened();
+    };
+    if (socket.readyState === WebSocket.OPEN) queueMicrotask(opened);
+    socket.onopen = opened;
+    socket.onerror = () => (refused = true);
+    socket.onmessage = (event) => core().receive(event.data);
+    socket.onclose = () => core().closed();
+  }
+
+  // A browser does not say why a socket was refused, and after each refusal it holds the next one
+  // back for longer, up to a minute. So the link is asked for plainly, until the server is there.
+  async function knock() {
+    const own = attempt;
+    const control = new AbortController();
+    setTimeout(() => control.abort(), KNOCK_MS);
+    const { signal } = control;
+    const answer = await fetch(".", { method: "HEAD", cache: "no-store", signal }).catch(() => null);
+    if (own !== attempt) return;
+    if (answer) tellRefusal(answer.status);
+    if (answer?.ok || signal.aborted) open();
+    else core().closed();
+  }
+
+  function noteProgress() {
+    clearTimeout(stall);
+    stall = setTimeout(() => downloads.forEach((control) => control.abort()), STALL_MS);
   }
 
   /** @param {string} asset @param {AbortSignal} signal */
   async function download(asset, signal) {
+    noteProgress();
     const reader = (await source.read(asset, signal))?.getReader();
     if (!reader) return null;
     const pieces = [];
     for (let received = 0, piece; (piece = (await reader.read()).value); ) {
       pieces.push(piece);
+      noteProgress();
       core().fetching(asset, (received += piece.length));
     }
     const file = new Blob(pieces);
     if (!asset.endsWith(".webp")) return new Uint8Array(await file.arrayBuffer());
     const picture = await decodePicture(file);
-    if (picture && !signal.aborted) pictures.set(asset, picture);
+    if (signal.aborted) return null;
+    if (picture) pictures.set(asset, picture);
     // Any byte of a picture tells the core that it is damaged.
     return new Uint8Array(picture ? 0 : 1);
   }
@@ -81,17 +119,8 @@ export function createHost(gl, source, early, core, tellRefusal) {
   return {
     connect() {
       disconnect();
-      socket = early && early.readyState <= WebSocket.OPEN ? early : source.open();
-      early = null;
-      const opened = () => {
-        tellRefusal(0);
-        core().opened();
-      };
-      if (socket.readyState === WebSocket.OPEN) queueMicrotask(opened);
-      socket.onopen = opened;
-      socket.onerror = explainRefusal;
-      socket.onmessage = (event) => core().receive(event.data);
-      socket.onclose = () => core().closed();
+      if (refused) knock();
+      else open();
     },
     disconnect,
     send(text) {
@@ -101,7 +130,9 @@ export function createHost(gl, source, early, core, tellRefusal) {
       const control = new AbortController();
       downloads.set(asset, control);
       const bytes = await download(asset, control.signal).catch(() => null);
-      if (!control.signal.aborted) core().fetched(asset, bytes);
+      if (downloads.get(asset) !== control) return; // it was forgotten
+      downloads.delete(asset);
+      core().fetched(asset, bytes);
     },
     forget(asset) {
       downloads.get(asset)?.abort();
