@@ -62,9 +62,7 @@ static const char *method_of(struct lws *wsi)
     return lws_hdr_total_length(wsi, WSI_TOKEN_HEAD_URI) ? "HEAD" : "";
 }
 
-/* Joins the arguments, which libwebsockets has split and decoded. Those that do not fit are lost.
- */
-static const char *query_of(struct lws *wsi, char *out, size_t size)
+const char *http_query(struct lws *wsi, char *out, size_t size)
 {
     char argument[MAX_QUERY_BYTES];
     size_t length = 0;
@@ -229,7 +227,7 @@ static int begin_exchange(transport_t *transport, struct lws *wsi, const char *p
         .path = exchange->path,
         .begun_s = transport_now(transport),
         .prefix = transport->site->prefix,
-        .query = query_of(wsi, exchange->query, sizeof exchange->query),
+        .query = http_query(wsi, exchange->query, sizeof exchange->query),
         .authorization = header(wsi, WSI_TOKEN_HTTP_AUTHORIZATION, exchange->authorization,
                                 sizeof exchange->authorization),
         .if_none_match = header(wsi, WSI_TOKEN_HTTP_IF_NONE_MATCH, exchange->if_none_match,

@@ -49,6 +49,9 @@ bool transport_is_exposed(const transport_t *transport, struct lws *wsi);
 bool transport_write(transport_t *transport, struct lws *wsi, const void *bytes, size_t size,
                      enum lws_write_protocol how);
 
+/* Joins the arguments, which the library has split and decoded. Those that do not fit are lost. */
+const char *http_query(struct lws *wsi, char *out, size_t size);
+
 /* Shows the dropped model that has been imported, and answers whoever sent it. */
 void http_on_import(void *context, double now_s);
 

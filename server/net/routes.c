@@ -13,6 +13,8 @@ extern const embedded_t embedded_page[];
 /* At a relay: for word from a server that has just started, and for its answer to a command. */
 #define ROOM_PATIENCE_S 1.0
 #define COMMAND_PATIENCE_S 4.0
+/* For a large report's turn. */
+#define REPORT_PATIENCE_S 2.0
 
 #define SAFETY_HEADERS                                                                    \
     "Content-Security-Policy: default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; " \
@@ -227,6 +229,8 @@ static void serve_state(room_t *room, const request_t *request, double now_s, re
         begin_json(response, "200 OK");
         return;
     }
+    if (now_s < request->begun_s + REPORT_PATIENCE_S)
+        return;
     refuse(response, "429 Too Many Requests",
            "this scene is too large to be asked for so often without the key");
     add_header(response, "Retry-After", "1");

@@ -40,8 +40,7 @@ bool transport_is_exposed(const transport_t *transport, struct lws *wsi)
 static int send_to_https(transport_t *transport, struct lws *wsi, const char *path)
 {
     char query[MAX_PATH_BYTES];
-    if (lws_hdr_copy(wsi, query, sizeof query, WSI_TOKEN_HTTP_URI_ARGS) <= 0)
-        query[0] = '\0';
+    http_query(wsi, query, sizeof query);
     buffer_t head = {0};
     buffer_append_text(&head, "HTTP/1.1 302 Found\r\nContent-Length: 0\r\nConnection: close\r\n"
                               "Cache-Control: no-store\r\nLocation: ");
@@ -62,6 +61,7 @@ static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *use
     case LWS_CALLBACK_RECEIVE_PONG:
     case LWS_CALLBACK_FILTER_PROTOCOL_CONNECTION:
     case LWS_CALLBACK_ESTABLISHED:
+    case LWS_CALLBACK_TIMER:
     case LWS_CALLBACK_CLOSED:
         return websocket_callback(transport, wsi, reason, in, size);
     case LWS_CALLBACK_HTTP:

@@ -196,7 +196,7 @@ const char *room_scene_name(const room_t *room)
 bool room_report(room_t *room, bool trusted, double now_s, buffer_t *out)
 {
     /* A small one costs no more than any other request. Large ones get about a tenth of a core. */
-    enum { SMALL_BYTES = 64 << 10, BYTES_PER_S = 20 << 20, BURST_BYTES = 40 << 20 };
+    enum { SMALL_BYTES = 64 << 10, BYTES_PER_S = 10 << 20, BURST_BYTES = 3 << 20 };
     if (!trusted && !allowance_is_left(&room->reports, BYTES_PER_S, BURST_BYTES, now_s))
         return false;
     report_state(room->mirror, room->viewer_count + room->elsewhere.viewers,
