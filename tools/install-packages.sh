@@ -10,6 +10,7 @@ packages="gcc libc6-dev pkgconf libwebsockets-dev libssl-dev libcjson-dev libcgl
 if [ "$1" = test ]; then
     packages="$packages libcmocka-dev clang-format clang-tidy chromium firefox-esr xvfb xdotool
         x11-apps openbox imagemagick zbar-tools curl gltfpack assimp-utils draco"
+    packages="$packages openssl nginx"
     # Other builds of Node bring their own npm, which Debian's would displace.
     command -v npm >/dev/null || packages="$packages npm"
 fi
@@ -34,5 +35,10 @@ if [ -n "$sudo" ] && ! command -v sudo >/dev/null; then
 fi
 echo "Scenecast needs Debian packages that are missing. Installing${sudo:+, with sudo}:"
 echo " $missing" | fold -s
+# The tests run an nginx of their own. Debian would also start one on port 80, now and at each boot.
+case "$missing " in
+*" nginx "*) [ ! -d /run/systemd/system ] || $sudo systemctl mask nginx.service
+    echo "nginx is for the tests. To use its service: systemctl unmask nginx.service" ;;
+esac
 $sudo apt-get update
 $sudo env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $missing

@@ -17,7 +17,7 @@ async function decodePicture(file) {
  * Where a page gets its scene: a server, or the files of an export.
  * @typedef {object} Source
  * @property {() => Socket} open
- * @property {(asset: string, signal: AbortSignal) => Promise<ReadableStream<Uint8Array<ArrayBuffer>> | null>} read
+ * @property {(asset: string, signal: AbortSignal, cache?: RequestCache) => Promise<ReadableStream<Uint8Array<ArrayBuffer>> | null>} read
  * @property {(index: number) => number} [block]
  */
 
@@ -27,8 +27,8 @@ async function decodePicture(file) {
 /** @type {Source} */
 export const server = {
   open: () => new WebSocket(new URL("ws", location.href).href.replace("http", "ws")),
-  async read(asset, signal) {
-    const response = await fetch(`assets/${asset}`, { signal });
+  async read(asset, signal, cache) {
+    const response = await fetch(`assets/${asset}`, { signal, cache });
     return response.ok ? response.body : null;
   },
 };
@@ -50,6 +50,8 @@ export function createHost(gl, source, early, core, tellRefusal) {
   /** @type {Map<string, AbortController>} */
   const downloads = new Map();
   let stall = 0;
+  /** @type {RequestCache} */
+  let cache = "default";
   let refused = false;
   let attempt = 0;
 
@@ -93,13 +95,18 @@ export function createHost(gl, source, early, core, tellRefusal) {
 
   function noteProgress() {
     clearTimeout(stall);
-    stall = setTimeout(() => downloads.forEach((control) => control.abort()), STALL_MS);
+    stall = setTimeout(() => {
+      for (const control of downloads.values()) {
+        control.abort();
+        cache = "no-store"; // or the next would queue behind a preload that hangs
+      }
+    }, STALL_MS);
   }
 
   /** @param {string} asset @param {AbortSignal} signal */
   async function download(asset, signal) {
     noteProgress();
-    const reader = (await source.read(asset, signal))?.getReader();
+    const reader = (await source.read(asset, signal, cache))?.getReader();
     if (!reader) return null;
     const pieces = [];
     for (let received = 0, piece; (piece = (await reader.read()).value); ) {

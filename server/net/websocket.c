@@ -9,7 +9,8 @@ extern const char embedded_page_build[];
 
 enum {
     HELLO_TIMEOUT_S = 10,
-    FAREWELL_S = 1,
+    LINGER_S = 1,
+    FAREWELL_S = 4,
     MAX_WRITES_PER_ROUND = 64,
     MAX_SKIPPED_BYTES = 4 << 20, /* of one oversized message, before the socket is closed */
 };
@@ -20,7 +21,7 @@ typedef struct {
     session_t *session;
     buffer_t incoming;
     size_t incoming_size; /* which keeps counting past the limit */
-    bool writing, woken, leaving;
+    bool writing, woken, leaving, lingering;
 } socket_t;
 
 /* Any page may open a WebSocket to any host, so a browser must be on one of ours. */
@@ -78,6 +79,8 @@ static int write_waiting(transport_t *transport, socket_t *socket)
     for (int i = 0; i < MAX_WRITES_PER_ROUND; i++) {
         socket->woken = false;
         output_t output = session_next(socket->session, now_s);
+        if (output.kind == OUTPUT_CLOSE && socket->lingering)
+            break;
         if (output.kind == OUTPUT_CLOSE)
             return close_with(socket->wsi, LWS_CLOSE_STATUS_POLICY_VIOLATION, output.text);
         if (output.kind != OUTPUT_NONE &&
@@ -94,12 +97,15 @@ static int write_waiting(transport_t *transport, socket_t *socket)
     return 0;
 }
 
-/* One that does not read would never be told, and would go on flooding. */
+/* Closing on unread messages resets the connection, which loses the reason, so for a moment they
+ * are thrown away. One that does not read is closed without it. */
 static void hurry_out(socket_t *socket)
 {
-    if (!socket->leaving)
-        lws_set_timeout(socket->wsi, PENDING_TIMEOUT_USER_OK, FAREWELL_S);
-    socket->leaving = true;
+    if (socket->leaving)
+        return;
+    socket->leaving = socket->lingering = true;
+    lws_set_timer_usecs(socket->wsi, LINGER_S * LWS_US_PER_SEC);
+    lws_set_timeout(socket->wsi, PENDING_TIMEOUT_USER_OK, FAREWELL_S);
 }
 
 static void deliver(const transport_t *transport, socket_t *socket)
@@ -173,6 +179,9 @@ int websocket_callback(transport_t *transport, struct lws *wsi, enum lws_callbac
             session_receive_pong(socket->session, transport_now(transport));
         else
             hurry_out(socket);
+    } else if (reason == LWS_CALLBACK_TIMER) {
+        socket->lingering = false;
+        wake(socket);
     } else if (reason == LWS_CALLBACK_CLOSED) {
         session_close(socket->session, transport_now(transport));
         buffer_free(&socket->incoming);
