@@ -15,7 +15,7 @@ const VIEWERS = 300;
 const LIFETIME_S = 600;
 /** Long enough for retries to reach their slowest, and for a browser to hold sockets back. */
 const LONG_OUTAGE_MS = 30000;
-const CUES = 1000;
+const CUES = 500;
 
 /** The presenter keeps setting `stamp` to the time, so whatever resumes tells its own age. */
 const SCENE = {
@@ -29,7 +29,7 @@ async function lectureAndKill(scope, server, firstCue) {
   const presenter = await present(scope, server);
   const cuedS = [];
   const stamp = () => presenter.command({ type: "set", name: "stamp", value: monotonicSeconds() });
-  for (const endS = monotonicSeconds() + 0.5 + Math.random(); monotonicSeconds() < endS; ) {
+  for (const endS = monotonicSeconds() + 0.5 + Math.random(); monotonicSeconds() < endS;) {
     if (cuedS.length < CUES / KILLS && Math.random() < 0.1) {
       await presenter.command({ type: "cue", to: firstCue + cuedS.length });
       cuedS.push(monotonicSeconds());

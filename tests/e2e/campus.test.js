@@ -15,7 +15,9 @@ import { save } from "../support/specimens.js";
 
 const LOOPBACK = "IP:127.0.0.1,IP:::1,DNS:hall.test";
 const NEEDS_IPV6 = {
-  skip: !Object.values(networkInterfaces()).flat().some(({ address }) => address === "::1"),
+  skip: !Object.values(networkInterfaces())
+    .flat()
+    .some(({ address }) => address === "::1"),
 };
 const NGINX_USUAL_BYTES = 2 ** 20; // its limit on an upload
 const SCENE = save("plain.json", '{"nodes":[{"name":"box","shape":"box"}]}');
@@ -72,11 +74,20 @@ test("plain HTTP on that port is sent to the same path, and served nothing", asy
   const server = await startServer(t, SCENE, { args: sound.args });
   const plain = server.join.replace("https", "http");
   for (const rest of ["", "?tile=2x2:0,1&overlay=0", "api/state"])
-    assert.deepEqual(await curl(t, plain + rest), { status: 302, location: server.join + rest, body: "" });
+    assert.deepEqual(await curl(t, plain + rest), {
+      status: 302,
+      location: server.join + rest,
+      body: "",
+    });
   assert.equal((await curl(t, `${plain}?a=b%0d%0aSet-Cookie:c`)).location, `${server.join}?a=b`);
   await assert.rejects(openSocket(t, { join: plain }), /403/);
 
-  const command = ["-H", `Authorization: Bearer ${server.key}`, "-d", '{"type":"clock","paused":true}'];
+  const command = [
+    "-H",
+    `Authorization: Bearer ${server.key}`,
+    "-d",
+    '{"type":"clock","paused":true}',
+  ];
   assert.equal((await curl(t, `${plain}api/command`, ...command)).status, 302);
   assert.equal(JSON.parse((await curl(t, `${server.join}api/state`)).body).paused, false);
 });
@@ -119,7 +130,12 @@ test("IPv6 works, with the certificate checked against the address", NEEDS_IPV6,
   for (const args of [bind, [...bind, ...sound.args]]) {
     const server = await startServer(t, SCENE, { args });
     assert.match(server.join, /^https?:\/\/\[::1\]:/);
-    await join(t, server, {}, { origin: new URL(server.join).origin, ...trusting, checkServerIdentity() {} });
+    await join(
+      t,
+      server,
+      {},
+      { origin: new URL(server.join).origin, ...trusting, checkServerIdentity() {} },
+    );
     assert.equal((await curl(t, server.join)).status, 200);
     assert.equal(await complaintOf(t, server.join), "");
     assert.equal(await listens("127.0.0.1", server.port), false);
@@ -131,7 +147,9 @@ test("IPv6 works, with the certificate checked against the address", NEEDS_IPV6,
 
 test("--bind 127.0.0.1 listens there alone", async (t) => {
   const { port } = await startServer(t, SCENE);
-  const heard = await Promise.all(["127.0.0.1", "127.0.0.2", "::1"].map((host) => listens(host, port)));
+  const heard = await Promise.all(
+    ["127.0.0.1", "127.0.0.2", "::1"].map((host) => listens(host, port)),
+  );
   assert.deepEqual(heard, [true, false, false]);
 });
 

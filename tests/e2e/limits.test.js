@@ -85,9 +85,13 @@ describe("limits", { concurrency: 3 }, () => {
     const server = await startWithFiles(t, 4096);
     const students = [];
     while (students.length < 1000)
-      students.push(...(await Promise.all(Array.from({ length: 100 }, () => join(t, server, {}, from(2))))));
+      students.push(
+        ...(await Promise.all(Array.from({ length: 100 }, () => join(t, server, {}, from(2))))),
+      );
     await server.command({ type: "set", name: "radius", value: 9 });
-    await until("all follow", () => students.every(({ courses }) => courses[CHANNEL.firstParam].value === 9));
+    await until("all follow", () =>
+      students.every(({ courses }) => courses[CHANNEL.firstParam].value === 9),
+    );
     assert.equal((await server.state()).viewers, 1000);
     assert.equal((await server.stop()).stderr, "");
   });
@@ -107,7 +111,10 @@ describe("limits", { concurrency: 3 }, () => {
     await until("there is room again", () => join(t, server, {}, from(2)).catch(() => null));
     await assertUnharmed(server, others[0], 5);
     const { stderr } = await server.stop();
-    assert.match(stderr, /^.*only 100 files may be open.*\n.*one address has too many connections\n$/);
+    assert.match(
+      stderr,
+      /^.*only 100 files may be open.*\n.*one address has too many connections\n$/,
+    );
   });
 
   test("a long name is refused, as is a 257th stream of transforms without the key", async (t) => {
@@ -126,7 +133,8 @@ describe("limits", { concurrency: 3 }, () => {
   test("a huge api/state is rationed, but not for the presenter", async (t) => {
     const nodes = [{ name: "n".repeat(60), repeat: 20000 }];
     const server = await startServer(t, save("huge.json", JSON.stringify({ nodes })));
-    const ask = async (headers) => (await fetch(`${server.join}api/state`, { method: "HEAD", headers })).status;
+    const ask = async (headers) =>
+      (await fetch(`${server.join}api/state`, { method: "HEAD", headers })).status;
     const statuses = await Promise.all(Array.from({ length: 60 }, () => ask()));
     assert.equal(await ask({ Authorization: `Bearer ${server.key}` }), 200);
     assert.deepEqual(new Set(statuses), new Set([200, 429]));

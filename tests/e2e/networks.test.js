@@ -45,8 +45,13 @@ describe("a bad network", { concurrency: true }, () => {
     for (const [i, fault] of ["stall", "reset", "refuse", "sever"].entries()) {
       faults[fault]();
       await setRadius(server, 5 + i);
-      await bystander.courseWhere(CHANNEL.firstParam, "others follow", ({ value }) => value === 5 + i);
-      if (fault === "refuse") await until("they notice", async () => (await hall.report()).live === 0);
+      await bystander.courseWhere(
+        CHANNEL.firstParam,
+        "others follow",
+        ({ value }) => value === 5 + i,
+      );
+      if (fault === "refuse")
+        await until("they notice", async () => (await hall.report()).live === 0);
       faults.recover();
       await hall.agreesWith(server);
     }
@@ -86,11 +91,17 @@ describe("a bad network", { concurrency: true }, () => {
     await presenter.now();
 
     const faults = await startFaults(t, server);
-    const [slow, quick] = await Promise.all([faults, server].map((way) => join(t, way, { display: true })));
+    const [slow, quick] = await Promise.all(
+      [faults, server].map((way) => join(t, way, { display: true })),
+    );
     faults.stall();
     for (const node of names) {
       presenter.send({ type: "select", node });
-      await quick.latestWhere("state", "the quick one follows", ({ selected }) => selected === node);
+      await quick.latestWhere(
+        "state",
+        "the quick one follows",
+        ({ selected }) => selected === node,
+      );
     }
     faults.recover();
     await slow.latestWhere("state", "it catches up", ({ selected }) => selected === names.at(-1));
@@ -124,7 +135,8 @@ describe("a page left open", () => {
     }
     await upgradeTo(older);
     const gate = await startGate(t, server);
-    const asOlder = (url, bytes) => (url.endsWith("/") ? Buffer.from(String(bytes).replace(build, older)) : bytes);
+    const asOlder = (url, bytes) =>
+      url.endsWith("/") ? Buffer.from(String(bytes).replace(build, older)) : bytes;
     gate.spoil = asOlder;
     const page = await newPage(t, browser, SMALL);
     await page.route("**/*", (route) => route.continue()); // no cache, as the ETags are all alike

@@ -43,7 +43,16 @@ async function restart(t, server, scene, options) {
 const says = (server, pattern) =>
   until(`the terminal says ${pattern}`, () => pattern.test(server.output.stderr));
 const refusalOf = (t, server, ...args) =>
-  run(t, "scenecast", ["table", "--bind", "127.0.0.1", "--port", "0", "--state", server.stateFolder, ...args]);
+  run(t, "scenecast", [
+    "table",
+    "--bind",
+    "127.0.0.1",
+    "--port",
+    "0",
+    "--state",
+    server.stateFolder,
+    ...args,
+  ]);
 
 async function dropFlag(t, server) {
   assert.equal((await postFile(server, "model?name=flag.glb", flag())).status, 200);
@@ -66,7 +75,10 @@ describe("after kill -9", { concurrency: 4 }, () => {
     ])
       await server.command(command);
     await pauseAndSave(server, 12.25);
-    const before = await server.stateWhere("the cue has eased in", ({ camera }) => camera.phi === 24 && camera.distance === 14.3 && camera.target[1] === 3.4);
+    const before = await server.stateWhere(
+      "the cue has eased in",
+      ({ camera }) => camera.phi === 24 && camera.distance === 14.3 && camera.target[1] === 3.4,
+    );
 
     const again = await restart(t, server, "keys");
     assert.deepEqual([again.join, again.key], [server.join, server.key]);
@@ -168,14 +180,22 @@ describe("after kill -9", { concurrency: 4 }, () => {
       });
     const path = save("scene.json", scene(1, 20, { gone: { value: 1 } }));
     const server = await startServer(t, path);
-    for (const [name, value] of Object.entries({ a: 5, b: 5, "camera.theta": 50, "camera.phi": 50 }))
+    for (const [name, value] of Object.entries({
+      a: 5,
+      b: 5,
+      "camera.theta": 50,
+      "camera.phi": 50,
+    }))
       await server.command({ type: "set", name, value });
     await pauseAndSave(server, 3);
     await server.stop("SIGKILL");
 
     fs.writeFileSync(path, scene(2, 30, { added: { value: 7 } }));
     const { params, camera, time } = await (await restart(t, server, path)).state();
-    assert.deepEqual([params, camera.theta, camera.phi, time], [{ added: 7, a: 5, b: 2 }, 50, 30, 3]);
+    assert.deepEqual(
+      [params, camera.theta, camera.phi, time],
+      [{ added: 7, a: 5, b: 2 }, 50, 30, 3],
+    );
   });
 
   test("--fresh starts over with new links, and keeps saved cues", async (t) => {
@@ -208,7 +228,8 @@ describe("the state folder", { concurrency: 4 }, () => {
     const again = await restart(t, server, fixture("scene.json"), { ...clocks, port: server.port });
     const { code, key } = JSON.parse(fs.readFileSync(fixture("room.json")));
     assert.ok(again.present.endsWith(`/${code}/#key=${key}`));
-    const { time, paused, speed, cue, selected, views, params, camera, nodes } = await again.state();
+    const { time, paused, speed, cue, selected, views, params, camera, nodes } =
+      await again.state();
     assert.deepEqual(
       [time, paused, speed, cue, selected, views, params, camera.theta, camera.phi],
       [12.5, true, 2, 1, "moon", ["tree"], { radius: 7 }, 123, 89],
@@ -261,7 +282,8 @@ describe("the state folder", { concurrency: 4 }, () => {
 
   test("a full disk warns once, the lecture goes on, and saving takes up again", async (t) => {
     const server = await startServer(t, "table");
-    const limit = (bytes) => execFileSync("prlimit", [`--pid=${server.child.pid}`, `--fsize=${bytes}:`]);
+    const limit = (bytes) =>
+      execFileSync("prlimit", [`--pid=${server.child.pid}`, `--fsize=${bytes}:`]);
     await pauseAndSave(server, 1);
     limit(100);
     await server.command({ type: "clock", time: 2 });
@@ -306,7 +328,11 @@ describe("clocks", { concurrency: 4 }, () => {
 
     await pauseAndSave(server, 8);
     clocks.shift({ wall: 2 * WEEK });
-    await savedWhere(server, "it is dated anew", ({ saved }) => saved > Date.now() / 1000 + WEEK + HOUR);
+    await savedWhere(
+      server,
+      "it is dated anew",
+      ({ saved }) => saved > Date.now() / 1000 + WEEK + HOUR,
+    );
     assert.equal((await (await restart(t, server, "table", clocks)).state()).time, 8);
   });
 

@@ -47,7 +47,7 @@ export async function soak(scope, { viewers, seconds, actS = 1, build = "sceneca
   scope.after(() => clearInterval(dragging));
 
   const samples = [];
-  for (const endS = monotonicSeconds() + seconds; monotonicSeconds() < endS; ) {
+  for (const endS = monotonicSeconds() + seconds; monotonicSeconds() < endS;) {
     await server.command(ACTS[samples.length % ACTS.length]);
     await sleep(1000 * actS);
     samples.push(usage(server.child.pid));
