@@ -128,7 +128,7 @@ static void read_channels(const json_t *channels, keeping_t *keeping)
 
 void authority_resume(authority_t *authority, const json_t *saved, double now_s)
 {
-    double values[CHANNEL_MAX];
+    double values[CHANNEL_MAX] = {0};
     keeping_t keeping;
     read_channels(json_get(saved, "channels"), &keeping);
     take_up(&keeping, authority->show, values);
