@@ -7,7 +7,7 @@
 #include "common/state/protocol.h"
 
 #define FIRST_RETRY_S 0.1
-#define LONGEST_RETRY_S 0.6 /* so that, with its jitter, it is back within a second */
+#define LONGEST_RETRY_S 0.4 /* with its jitter and a handshake, still under a second */
 #define CONNECT_TIMEOUT_S 8.0
 #define SILENCE_TIMEOUT_S 4.0
 #define WAKING_TIMEOUT_S 1.5

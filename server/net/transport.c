@@ -187,10 +187,12 @@ transport_t *transport_create(venue_t venue, const site_t *site, int listening_f
         .ssl_private_key_filepath = site->cert_key,
         .alpn = "http/1.1",
     };
-    if (site->cert)
-        info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT |
-                        LWS_SERVER_OPTION_ALLOW_HTTP_ON_HTTPS_LISTENER |
-                        LWS_SERVER_OPTION_ALLOW_NON_SSL_ON_SSL_PORT;
+    if (site->cert) {
+        info.options |= LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT;
+        /* Only as far as send_to_https(). */
+        info.options |= LWS_SERVER_OPTION_ALLOW_NON_SSL_ON_SSL_PORT;
+        info.options |= LWS_SERVER_OPTION_ALLOW_HTTP_ON_HTTPS_LISTENER;
+    }
     lws_set_log_level(0, NULL);
     transport->context = lws_create_context(&info);
     transport->vhost = transport->context ? lws_create_vhost(transport->context, &info) : NULL;

@@ -31,8 +31,8 @@ async function lectureAndKill(scope, server, firstCue) {
   const stamp = () => presenter.command({ type: "set", name: "stamp", value: monotonicSeconds() });
   for (const endS = monotonicSeconds() + 0.5 + Math.random(); monotonicSeconds() < endS;) {
     if (cuedS.length < CUES / KILLS && Math.random() < 0.1) {
-      await presenter.command({ type: "cue", to: firstCue + cuedS.length });
       cuedS.push(monotonicSeconds());
+      await presenter.command({ type: "cue", to: firstCue + cuedS.length - 1 });
     }
     await stamp();
   }
@@ -71,7 +71,8 @@ export default async function measure(scope) {
 
     const { courses, state } = await join(scope, server);
     const missedCueS = cuedS.find((_, i) => firstCue + i > (state.cue ?? -1)) ?? killedS;
-    const stampS = courses[CHANNEL.firstParam].value;
+    // A cue puts the stamp back to 0, until the next is set.
+    const stampS = courses[CHANNEL.firstParam].value || (cuedS[state.cue - firstCue] ?? 0);
     lost.push(Math.max(killedS - stampS, time - courses[CHANNEL.time].value, killedS - missedCueS));
 
     const report = await hall.allLive("the hall is back", (r) => !r.epoch.includes(epoch[0]));
