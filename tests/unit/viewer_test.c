@@ -97,16 +97,16 @@ static const char *text_in(slot_t slot, bool projected)
     return viewer_text(viewer, slot, now_s);
 }
 
-TEST(an_absent_server_is_tried_about_once_a_second)
+TEST(an_absent_server_is_tried_two_or_three_times_a_second)
 {
     while (now_s < 100) {
         viewer_closed(viewer, now_s);
         double due_s = viewer_tick(viewer, now_s);
-        assert_between(due_s - now_s, 0.05, 1.5);
+        assert_between(due_s - now_s, 0.05, 0.6);
         now_s = due_s;
         viewer_tick(viewer, now_s);
     }
-    assert_in_range(calls.connects, 90, 115);
+    assert_in_range(calls.connects, 230, 280);
 }
 
 TEST(a_socket_that_never_opens_is_given_up)
