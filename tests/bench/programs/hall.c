@@ -238,15 +238,17 @@ static void print_report(const hall_t *hall)
     buffer_free(&out);
 }
 
-static void take_signal(hall_t *hall)
+/* Both at once, or a stream of the first would starve the second. */
+static void take_signals(hall_t *hall)
 {
-    struct signalfd_siginfo received;
-    if (read(hall->signals, &received, sizeof received) <= 0)
-        return;
-    if (received.ssi_signo == SIGUSR1)
-        print_report(hall);
-    else
-        calm_down(hall);
+    struct signalfd_siginfo received[2];
+    ssize_t size = read(hall->signals, received, sizeof received);
+    for (ssize_t i = 0; i < size / (ssize_t)sizeof *received; i++) {
+        if (received[i].ssi_signo == SIGUSR1)
+            print_report(hall);
+        else
+            calm_down(hall);
+    }
 }
 
 static void run_round(hall_t *hall)
@@ -257,7 +259,7 @@ static void run_round(hall_t *hall)
         if (events[i].data.ptr)
             receive(events[i].data.ptr);
         else
-            take_signal(hall);
+            take_signals(hall);
     }
     for (network_event_t event; network_take(hall->transfers, &event); buffer_free(&event.bytes)) {
         if (event.kind != NETWORK_PROGRESS)
