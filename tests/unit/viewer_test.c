@@ -204,7 +204,7 @@ TEST(nonsense_from_the_server_is_survived)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        FIXTURE_TEST(an_absent_server_is_tried_about_once_a_second),
+        FIXTURE_TEST(an_absent_server_is_tried_two_or_three_times_a_second),
         FIXTURE_TEST(a_socket_that_never_opens_is_given_up),
         FIXTURE_TEST(a_failed_download_is_tried_again),
         FIXTURE_TEST(an_unreadable_scene_is_reported_until_another_comes),
