@@ -57,7 +57,7 @@ export async function soak(scope, { viewers, seconds, actS = 1, build = "sceneca
   await presenter.closed();
 
   await server.command({ type: "lesson", name: "table" });
-  await server.command({ type: "cue", to: 2 });
+  await server.command({ type: "cue", to: 1 }); // with no teaching view for each viewer to lay out
   await server.command({ type: "clock", paused: true });
   await server.command({ type: "set", name: "radius", value: 7.25 });
   hall.calm();
