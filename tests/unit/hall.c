@@ -185,7 +185,9 @@ static void arrive_at_viewer(device_t *screen, const packet_t *packet)
 static void finish_download(device_t *screen, const packet_t *request)
 {
     const char *name = buffer_text(&request->text);
-    const asset_t *asset = screen->hall->room ? room_find_asset(screen->hall->room, name) : NULL;
+    asset_t *asset = NULL;
+    if (screen->hall->room)
+        room_find_asset(screen->hall->room, name, &asset, hall_server_time(screen->hall));
     buffer_t bytes = {0};
     if (asset && gzip_expand(asset->bytes.data, asset->bytes.size, 1 << 20, &bytes))
         viewer_fetched(screen->viewer, name, bytes.data, bytes.size);
@@ -331,7 +333,7 @@ void hall_run(hall_t *hall, double seconds)
 json_t *hall_report(hall_t *hall)
 {
     buffer_t text = {0};
-    room_report(hall->room, hall_server_time(hall), &text);
+    room_report(hall->room, true, hall_server_time(hall), &text);
     json_t *report = fixture_parse(&text);
     buffer_free(&text);
     return report;
