@@ -9,6 +9,8 @@
 /* The top byte of a viewer's id says where it is connected: 0 at the server itself. */
 enum { ID_BLOCK_BITS = 24, ID_BLOCKS = 256 };
 
+enum { RELAYED_MAX_TEXT_BYTES = 4 << 20 }; /* from a stand-in: the notes of the longest lecture */
+
 /* What passes between a session and its stand-in. */
 typedef enum {
     FRAME_TEXT,
@@ -16,6 +18,7 @@ typedef enum {
     FRAME_PONG,
     FRAME_ACK,
     FRAME_CLOSE,
+    FRAME_PART, /* of a long text, whose rest comes next */
     FRAME_KINDS
 } frame_kind_t;
 

@@ -130,7 +130,8 @@ buffer_t *session_begin_reply(const session_t *session, const char *type)
 void session_send_reply(session_t *session, buffer_t *reply)
 {
     json_end_object(reply);
-    if (session->replies.size > MAX_UNSENT_REPLY_BYTES) {
+    bool briefed = session->has_stand_in && session->controller.presenter;
+    if (session->replies.size > (briefed ? RELAYED_MAX_TEXT_BYTES : MAX_UNSENT_REPLY_BYTES)) {
         session->close_reason = "too many answers were left unread";
         buffer_free(&session->replies);
         session->replies_sent = 0;
