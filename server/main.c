@@ -2,11 +2,13 @@
 
 #include "common/base/version.h"
 #include "server/cli/actions.h"
+#include "server/relay/bus.h"
 
 enum { EXIT_USAGE = 2 };
 
 int main(int count, char **arguments)
 {
+    bus_prepare_process();
     options_t options;
     failure_t err;
     if (!options_parse(count, arguments, &options, &err)) {

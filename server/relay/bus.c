@@ -1,5 +1,6 @@
 #include "server/relay/bus.h"
 
+#include <openssl/crypto.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -143,9 +144,10 @@ static void dial(bus_t *bus)
     }
     hang_up(bus);
     say(bus, "scenecast: cannot connect to NATS, and will keep trying: ",
-        status == NATS_CONNECTION_AUTH_FAILED ? "it refuses the credentials"
-        : status == NATS_SSL_ERROR            ? "its certificate is not trusted; see --nats-ca"
-                                              : natsStatus_GetText(status));
+        status == NATS_CONNECTION_AUTH_FAILED     ? "it refuses the credentials"
+        : status == NATS_SECURE_CONNECTION_WANTED ? "it does not offer TLS"
+        : status == NATS_SSL_ERROR                ? "its certificate is not trusted; see --nats-ca"
+                                                  : natsStatus_GetText(status));
     bus->tried = true;
     eventfd_write(bus->news_fd, 1);
 }
@@ -202,6 +204,12 @@ static void set_options(bus_t *bus)
     natsOptions_SetErrorHandler(options, on_error, bus);
     /* One thread for every subscription keeps their messages in the order that they came. */
     natsOptions_UseGlobalMessageDelivery(options, true);
+}
+
+/* After using TLS, libnats 3.4 frees a list that OpenSSL would free again at exit. */
+void bus_prepare_process(void)
+{
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
 }
 
 bus_t *bus_create(nats_settings_t settings, failure_t *err)

@@ -7,6 +7,9 @@
 
 typedef struct bus bus_t;
 
+/* Call before anything uses OpenSSL. */
+void bus_prepare_process(void);
+
 /* Fails only for settings that cannot be used. Block signals first. */
 bus_t *bus_create(nats_settings_t settings, failure_t *err);
 
