@@ -9,7 +9,7 @@ packages="gcc libc6-dev pkgconf libwebsockets-dev libssl-dev libcjson-dev libcgl
     libassimp-dev libmeshoptimizer-dev libwebp-dev libexif-dev libstb-dev"
 if [ "$1" = test ]; then
     packages="$packages libcmocka-dev clang-format clang-tidy chromium firefox-esr xvfb xdotool
-        x11-apps openbox imagemagick zbar-tools curl gltfpack assimp-utils draco"
+        x11-apps openbox imagemagick zbar-tools curl gltfpack assimp-utils draco nats-server openssl"
     # Other builds of Node bring their own npm, which Debian's would displace.
     command -v npm >/dev/null || packages="$packages npm"
 fi
