@@ -72,7 +72,9 @@ bool action_relay(const options_t *options)
 {
     service_t service = {.signal_fd = signals_take_over(), .start_s = monotonic_s()};
     failure_t err;
-    service.bus = bus_create(options->nats, &err);
+    nats_settings_t nats = options->nats;
+    nats.in_every_space = true;
+    service.bus = bus_create(nats, &err);
     if (service.bus && listener_open(&service.listener, options->bind, options->port, &err) &&
         site_init(&service.site, &service.listener, options->public_url, options->cert,
                   options->cert_key, &err)) {

@@ -10,6 +10,12 @@
 
 enum { MAX_SERVERS = 16, MAX_CREDENTIALS_BYTES = 1 << 20 };
 
+/* One that is too long is left empty, since cutting it short could give someone else's. */
+static void set_name(char out[WIRE_MAX_NAME], const char *name)
+{
+    snprintf(out, WIRE_MAX_NAME, "%s", strlen(name) < WIRE_MAX_NAME ? name : "");
+}
+
 /* "user:password", or a token. */
 static void use_secret(char *secret, natsOptions *options, char user[WIRE_MAX_NAME])
 {
@@ -20,7 +26,17 @@ static void use_secret(char *secret, natsOptions *options, char user[WIRE_MAX_NA
     }
     *colon = '\0';
     natsOptions_SetUserInfo(options, secret, colon + 1);
-    snprintf(user, WIRE_MAX_NAME, "%s", secret);
+    set_name(user, secret);
+}
+
+/* HOST or HOST:PORT. The library would report anything else only as a failure to connect. */
+static bool is_address(const char *host)
+{
+    const char *bracket = strrchr(host, ']');
+    const char *colon = strrchr(bracket ? bracket : host, ':');
+    char *end = NULL;
+    long port = colon ? strtol(colon + 1, &end, 10) : 0;
+    return *host && colon != host && (!colon || (!*end && port >= 1 && port <= UINT16_MAX));
 }
 
 static bool use_urls(char *given, natsOptions *options, char user[WIRE_MAX_NAME], failure_t *err)
@@ -35,7 +51,7 @@ static bool use_urls(char *given, natsOptions *options, char user[WIRE_MAX_NAME]
         char *host = strstr(url, "://") ? strstr(url, "://") + 3 : url;
         char *at = strrchr(host, '@');
         secure |= strncmp(url, "tls://", 6) == 0;
-        sound = count < MAX_SERVERS && *host &&
+        sound = count < MAX_SERVERS && is_address(at ? at + 1 : host) &&
                 (host == url || strncmp(url, "nats://", 7) == 0 || strncmp(url, "tls://", 6) == 0);
         if (at) {
             memset(given + (host - urls), '*', (size_t)(at - host));
@@ -70,7 +86,10 @@ static bool use_credentials(const char *path, natsOptions *options, char user[WI
                  fail(err, "--nats-creds: %s: %s", path, err->message);
     if (sound && strstr(buffer_text(&text), "BEGIN NATS USER JWT")) {
         natsOptions_SetUserCredentialsFromFiles(options, path, NULL);
+        sound = strstr(text.data, "BEGIN USER NKEY SEED") ||
+                fail(err, "--nats-creds: %s: this .creds file has no seed", path);
     } else if (sound) {
+        buffer_append_text(&text, "\n"); /* so that even an empty file has data */
         char *secret = text.data + (strncmp(text.data, byte_order_mark, 3) == 0 ? 3 : 0);
         secret += strspn(secret, " \t\r\n");
         char *end = secret + strcspn(secret, "\r\n");
@@ -91,7 +110,7 @@ static bool use_credentials(const char *path, natsOptions *options, char user[WI
 bool nats_login(nats_settings_t settings, natsOptions *options, char space[WIRE_MAX_NAME],
                 failure_t *err)
 {
-    snprintf(space, WIRE_MAX_NAME, COMMON_SPACE);
+    set_name(space, COMMON_SPACE);
     if (!use_urls(settings.urls, options, space, err) ||
         (settings.credentials && !use_credentials(settings.credentials, options, space, err)))
         return false;
@@ -100,8 +119,10 @@ bool nats_login(nats_settings_t settings, natsOptions *options, char space[WIRE_
          natsOptions_LoadCATrustedCertificates(options, settings.authorities) != NATS_OK))
         return fail(err, "--nats-ca: cannot read certificates in PEM form from %s",
                     settings.authorities);
-    if (settings.space)
-        snprintf(space, WIRE_MAX_NAME, "%s", settings.space);
-    return (space[0] && !space[strspn(space, WIRE_NAME_LETTERS)]) ||
-           fail(err, "a space is named in letters, digits, - and _; give one with --nats-space");
+    if (settings.in_every_space || settings.space)
+        set_name(space, settings.in_every_space ? "*" : settings.space);
+    return settings.in_every_space || (space[0] && !space[strspn(space, WIRE_NAME_LETTERS)]) ||
+           fail(err, "--nats-space: expected up to %d letters, digits, - and _%s",
+                WIRE_MAX_NAME - 1,
+                settings.space ? "" : ", as this user's name cannot stand for it");
 }

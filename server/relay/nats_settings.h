@@ -2,12 +2,15 @@
 #ifndef SERVER_RELAY_NATS_SETTINGS_H
 #define SERVER_RELAY_NATS_SETTINGS_H
 
+#include <stdbool.h>
+
 /* Texts are NULL where they were not given. */
 typedef struct {
     /* Parted by commas. It points into the arguments, where others could read a password, so any
      * that it has is wiped. */
     char *urls;
     const char *credentials, *authorities, *space;
+    bool in_every_space; /* as a relay is */
 } nats_settings_t;
 
 #endif

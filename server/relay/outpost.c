@@ -44,6 +44,7 @@ struct outpost {
     census_t told;
     line_t line;
     bool line_broken;
+    buffer_t parts; /* of the text that is arriving */
 
     fetcher_t fetcher;
     uint32_t last_ticket;
@@ -114,6 +115,16 @@ static answer_t find_asset(void *context, const char *name, asset_t **asset, dou
     return ANSWER_NO;
 }
 
+static reply_t take_reply(outpost_t *outpost, size_t index)
+{
+    reply_t *replies = BUFFER_ITEMS(&outpost->replies, reply_t);
+    reply_t reply = replies[index];
+    size_t last = BUFFER_COUNT(&outpost->replies, reply_t) - 1;
+    replies[index] = replies[last];
+    buffer_truncate(&outpost->replies, last * sizeof reply);
+    return reply;
+}
+
 static answer_t post(void *context, post_t *request, double now_s, failure_t *err)
 {
     (void)now_s;
@@ -130,15 +141,14 @@ static answer_t post(void *context, post_t *request, double now_s, failure_t *er
     }
     /* Whoever asks for the state next must see what the command did. */
     reply_t *replies = BUFFER_ITEMS(&outpost->replies, reply_t);
-    size_t count = outpost->show_is_current ? BUFFER_COUNT(&outpost->replies, reply_t) : 0;
+    bool up_to_date = outpost->show_is_current && !outpost->syncing;
+    size_t count = up_to_date ? BUFFER_COUNT(&outpost->replies, reply_t) : 0;
     for (size_t i = 0; i < count; i++) {
-        reply_t reply = replies[i];
-        if (reply.ticket != request->ticket)
-            continue;
-        replies[i] = replies[count - 1];
-        buffer_truncate(&outpost->replies, (count - 1) * sizeof reply);
-        *err = reply.why;
-        return reply.answer;
+        if (replies[i].ticket == request->ticket) {
+            reply_t reply = take_reply(outpost, i);
+            *err = reply.why;
+            return reply.answer;
+        }
     }
     return ANSWER_WAIT;
 }
@@ -199,6 +209,7 @@ static void follow_line(outpost_t *outpost, const json_t *head, double now_s)
         room_dismiss(outpost->room, false, "the relay lost touch with the server; connect again");
         outpost->line = (line_t){wire_count(head, "line")};
         outpost->line_broken = false;
+        buffer_free(&outpost->parts);
         status = line_check(&outpost->line, head);
     }
     if (status == LINE_BROKEN && !outpost->line_broken) {
@@ -247,8 +258,11 @@ static bool take_news(outpost_t *outpost, const json_t *head, bool current, doub
 static void take_time(outpost_t *outpost, const json_t *head, double now_s)
 {
     double asked_s = json_bounded(head, "asked", INFINITY);
+    unsigned samples = outpost->clock.samples;
     if (asked_s <= now_s)
         server_clock_sample(&outpost->clock, asked_s, json_bounded(head, "now", 0), now_s);
+    if (outpost->clock.samples < samples) /* the server has slept, and every clock here is out */
+        room_wake(outpost->room);
     outpost->probes_answered += outpost->probes_answered < ENOUGH_PROBES;
     room_set_elsewhere(outpost->room,
                        (census_t){wire_count(head, "viewers"), wire_count(head, "audience")});
@@ -263,9 +277,16 @@ static void take_frame(outpost_t *outpost, wire_message_t frame, double now_s)
     uint32_t id = wire_count(frame.head, "id");
     uint32_t kind = wire_count(frame.head, "kind");
     follow_line(outpost, frame.head, now_s);
-    if (!outpost->line_broken && kind < FRAME_KINDS &&
-        !room_take_frame(outpost->room, id, kind, frame.tail.data) && kind != FRAME_CLOSE)
+    if (outpost->line_broken || kind >= FRAME_KINDS)
+        return;
+    if (outpost->parts.size < RELAYED_MAX_TEXT_BYTES)
+        buffer_append(&outpost->parts, frame.tail.data, frame.tail.size);
+    if (kind == FRAME_PART)
+        return;
+    if (!room_take_frame(outpost->room, id, kind, buffer_text(&outpost->parts)) &&
+        kind != FRAME_CLOSE)
         forward(outpost, id, FRAME_CLOSE, "");
+    buffer_free(&outpost->parts);
 }
 
 static void take_answer(outpost_t *outpost, wire_message_t message, double now_s)
@@ -284,8 +305,6 @@ static bool dispatch(outpost_t *outpost, wire_message_t message, double now_s)
     const json_t *head = message.head;
     const json_t *type = json_get(head, "type");
     bool current = outpost->online && wire_count(head, "epoch") == outpost->epoch;
-    if (current)
-        outpost->heard_s = now_s;
     if (json_get(head, "deed")) {
         take_snapshot(outpost, head, now_s);
         return true;
@@ -295,6 +314,8 @@ static bool dispatch(outpost_t *outpost, wire_message_t message, double now_s)
     if (!current)
         return false;
 
+    /* Only an answer counts: a server that cannot hear this relay is no use to its viewers. */
+    outpost->heard_s = now_s;
     if (json_is_text(type, "time"))
         take_time(outpost, head, now_s);
     else if (json_is_text(type, "frame"))
@@ -312,7 +333,7 @@ static bool dispatch(outpost_t *outpost, wire_message_t message, double now_s)
 bool outpost_receive(outpost_t *outpost, const buffer_t *bytes, double now_s)
 {
     answer_t status = outpost_status(outpost);
-    wire_message_t message = wire_open(bytes);
+    wire_message_t message = wire_unseal(bytes);
     bool news = dispatch(outpost, message, now_s);
     json_free(message.head);
     return news || outpost_status(outpost) != status;
@@ -334,9 +355,10 @@ double outpost_tick(outpost_t *outpost, double now_s)
         fetcher_tick(&outpost->fetcher, now_s);
         if (!outpost->show_is_current)
             pass_to_room(outpost, 0, now_s);
-        if (outpost->replies.size > 0 &&
-            now_s > BUFFER_ITEMS(&outpost->replies, reply_t)->at_s + ANSWER_LIFE_S)
-            buffer_free(&outpost->replies);
+        for (size_t i = BUFFER_COUNT(&outpost->replies, reply_t); i-- > 0;) {
+            if (now_s > BUFFER_ITEMS(&outpost->replies, reply_t)[i].at_s + ANSWER_LIFE_S)
+                take_reply(outpost, i);
+        }
     }
     return maths_min(outpost->probed_s + interval_s, room_tick(outpost->room, now_s));
 }
@@ -355,10 +377,13 @@ outpost_t *outpost_create(station_t *station, const char *space, const char *cod
 
 void outpost_destroy(outpost_t *outpost)
 {
+    if (outpost->online) /* its viewers have gone elsewhere, and must not be counted twice */
+        probe(outpost, outpost->probed_s);
     room_destroy(outpost->room);
     show_destroy(outpost->show);
     present_free(&outpost->present);
     fetcher_free(&outpost->fetcher);
+    buffer_free(&outpost->parts);
     buffer_free(&outpost->replies);
     buffer_free(&outpost->message);
     free(outpost);

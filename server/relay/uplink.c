@@ -151,6 +151,14 @@ static void send_frame(uplink_t *uplink, uint32_t id, frame_kind_t kind, const c
     send_to(uplink, relay_of(uplink, id), text, size);
 }
 
+/* A lecture's notes can outgrow a NATS message. */
+static void send_text(uplink_t *uplink, uint32_t id, const char *text, size_t size)
+{
+    for (; size > WIRE_PIECE_BYTES; text += WIRE_PIECE_BYTES, size -= WIRE_PIECE_BYTES)
+        send_frame(uplink, id, FRAME_PART, text, WIRE_PIECE_BYTES);
+    send_frame(uplink, id, FRAME_TEXT, text, size);
+}
+
 static void serve_stand_in(uplink_t *uplink, stand_in_t *stand_in, double now_s)
 {
     LIST_REMOVE(stand_in, in_woken);
@@ -158,7 +166,7 @@ static void serve_stand_in(uplink_t *uplink, stand_in_t *stand_in, double now_s)
     output_t output = session_next(stand_in->session, now_s);
     char number[16];
     if (output.kind == OUTPUT_TEXT) {
-        send_frame(uplink, stand_in->id, FRAME_TEXT, output.text, output.size);
+        send_text(uplink, stand_in->id, output.text, output.size);
     } else if (output.kind == OUTPUT_PING) {
         send_frame(uplink, stand_in->id, FRAME_PING, NULL, 0);
     } else if (output.kind == OUTPUT_ACK) {
@@ -307,27 +315,29 @@ static void answer_post(uplink_t *uplink, const known_relay_t *relay, wire_messa
     send_to(uplink, relay, err.message, strlen(err.message));
 }
 
+/* One that the scene no longer has is given a size of 0, so that the relay stops waiting for it. */
 static void answer_fetch(uplink_t *uplink, const known_relay_t *relay, const json_t *request,
                          double now_s)
 {
     const char *name = json_string(json_get(request, "name"));
     size_t offset = wire_count(request, "offset");
     asset_t *asset = NULL;
-    if (!name || room_find_asset(uplink->room, name, &asset, now_s) != ANSWER_YES ||
-        offset >= asset->bytes.size)
+    if (!name)
         return;
-    size_t left = asset->bytes.size - offset;
+    room_find_asset(uplink->room, name, &asset, now_s);
+    size_t size = asset ? asset->bytes.size : 0;
+    size_t left = offset < size ? size - offset : 0;
     json_begin_message(&uplink->message, "piece");
     json_put_string(&uplink->message, "name", name);
     json_put_number(&uplink->message, "offset", (double)offset);
-    json_put_number(&uplink->message, "size", (double)asset->bytes.size);
-    send_to(uplink, relay, asset->bytes.data + offset,
+    json_put_number(&uplink->message, "size", (double)size);
+    send_to(uplink, relay, left > 0 ? asset->bytes.data + offset : NULL,
             left < WIRE_PIECE_BYTES ? left : WIRE_PIECE_BYTES);
 }
 
 void uplink_receive(uplink_t *uplink, const buffer_t *bytes, double now_s)
 {
-    wire_message_t message = wire_open(bytes);
+    wire_message_t message = wire_unseal(bytes);
     const json_t *type = json_get(message.head, "type");
     bool syncing = json_is_text(type, "sync");
     bool current = syncing || wire_count(message.head, "epoch") == room_epoch(uplink->room);

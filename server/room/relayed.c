@@ -46,8 +46,10 @@ void room_apply(room_t *room, const change_t *change)
         session_set_driving(room->driver, false);
     session_t *session = driver ? find_session(room, driver) : NULL;
     room->driver = session && session->id ? session : NULL;
-    if (room->driver)
+    if (room->driver) {
+        room->driver->has_stand_in = true; /* though its first frame may still be on the way */
         session_set_driving(room->driver, true);
+    }
 }
 
 void session_forward(session_t *session, frame_kind_t kind, const char *text)
