@@ -1,5 +1,6 @@
 // One lecture, from arriving to handing over. The wall is a native window with the clicker, the
-// presenter holds a phone, and the audience has a phone and two laptops.
+// presenter holds a phone, and the audience has a phone and two laptops. It is given twice: at the
+// server, and with every screen on a relay.
 
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
@@ -28,6 +29,7 @@ import {
   pictureWhere,
 } from "../support/picture.js";
 import { scratchFolder, startServer } from "../support/programs.js";
+import { startRelayed } from "../support/relays.js";
 import { findPatch, scanQr } from "../support/sight.js";
 import { assertNear, join as joinBySocket } from "../support/socket.js";
 import { until } from "../support/wait.js";
@@ -87,11 +89,11 @@ async function takeSeat(t, browser, device) {
   return Object.assign(page, { heard });
 }
 
-async function openHall(t) {
+async function openHall(t, serve) {
   const folder = scratchFolder();
   writeFileSync(join(folder, "orbits.json"), SCENE);
   const [server, desktop, browser] = await Promise.all([
-    startServer(t, join(folder, "orbits.json")),
+    serve(t, join(folder, "orbits.json")),
     startDesktop(t),
     launchChromium(),
   ]);
@@ -402,8 +404,8 @@ async function keepSecrets({ server, audience, phoneWire }, display) {
   assert.deepEqual(within(display.texts.join()), [CHOSEN_NAME]);
 }
 
-test("a whole lecture", async (t) => {
-  const hall = await openHall(t);
+async function giveLecture(t, serve) {
+  const hall = await openHall(t, serve);
   const display = await joinBySocket(t, hall.server, { display: true });
   const parts = {
     "everyone arrives, and the presenter pairs a phone": () => arrive(t, hall),
@@ -424,4 +426,7 @@ test("a whole lecture", async (t) => {
       going = true;
     });
   }
-});
+}
+
+test("a whole lecture", (t) => giveLecture(t, startServer));
+test("a whole lecture through a relay", (t) => giveLecture(t, startRelayed));
