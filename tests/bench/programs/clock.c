@@ -16,7 +16,7 @@
 #define LONGEST_STAY_S 300
 #define JOIN_PATIENCE_S 30
 
-enum { VIEWERS = 40, DIRECT_PROBES = 5000 };
+enum { VIEWERS = 40, DIRECT_PROBES = 900 }; /* within the burst that a viewer is allowed */
 
 static double await_pong(wire_t *wire)
 {
