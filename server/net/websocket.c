@@ -77,7 +77,10 @@ static int write_waiting(transport_t *transport, socket_t *socket)
         socket->woken = false;
         output_t output = session_next(socket->session, now_s);
         if (output.kind == OUTPUT_CLOSE)
-            return close_with(socket->wsi, LWS_CLOSE_STATUS_POLICY_VIOLATION, output.text);
+            return close_with(socket->wsi,
+                              output.blameless ? LWS_CLOSE_STATUS_GOINGAWAY
+                                               : LWS_CLOSE_STATUS_POLICY_VIOLATION,
+                              output.text);
         if (output.kind != OUTPUT_NONE &&
             !transport_write(transport, socket->wsi, output.text, output.size,
                              output.kind == OUTPUT_PING ? LWS_WRITE_PING : LWS_WRITE_TEXT))

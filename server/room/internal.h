@@ -72,6 +72,7 @@ struct session {
     buffer_t replies; /* messages for this session alone, each with its NUL */
     size_t replies_sent;
     const char *close_reason;
+    bool blameless; /* for being closed */
     allowance_t messages;
 
     double transforms_interval_s; /* if not 0, it gets these instead of a lane */

@@ -114,8 +114,12 @@ bool room_take_frame(room_t *room, uint32_t id, frame_kind_t kind, const char *t
 void room_dismiss(room_t *room, bool everyone, const char *why)
 {
     for (session_t *at = LIST_FIRST(&room->open); at; at = LIST_NEXT(at, in_open)) {
-        if (everyone || at->has_stand_in)
-            session_dismiss(at, why);
+        /* With no `error`, which a presenter would still be shown once it had reconnected. */
+        if ((everyone || at->has_stand_in) && !at->close_reason) {
+            at->close_reason = why;
+            at->blameless = true;
+            at->wake(at->connection);
+        }
         at->has_stand_in = false;
     }
 }

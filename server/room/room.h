@@ -90,6 +90,7 @@ typedef struct {
     enum { OUTPUT_NONE, OUTPUT_TEXT, OUTPUT_PING, OUTPUT_CLOSE, OUTPUT_ACK } kind;
     const char *text; /* the message, or the reason for closing; it lasts until the next call */
     size_t size;      /* for OUTPUT_ACK, the sequence number */
+    bool blameless;   /* for OUTPUT_CLOSE: the client has broken no rule */
 } output_t;
 
 /* The next thing to write. The session wakes its connection again if more is waiting. */

@@ -333,7 +333,8 @@ output_t session_next(session_t *session, double now_s)
         return (output_t){OUTPUT_TEXT, reply, strlen(reply)};
     }
     if (session->close_reason)
-        return (output_t){OUTPUT_CLOSE, session->close_reason, strlen(session->close_reason)};
+        return (output_t){OUTPUT_CLOSE, session->close_reason, strlen(session->close_reason),
+                          session->blameless};
     if (session->replies_sent > 0) {
         buffer_free(&session->replies);
         session->replies_sent = 0;
