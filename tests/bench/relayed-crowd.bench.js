@@ -6,7 +6,6 @@ import { startNats } from "../support/nats.js";
 import { freePort, startBehind, startRelay } from "../support/relays.js";
 import { figure, median } from "./support/figures.js";
 import { startCrowd, startDrag } from "./support/instruments.js";
-import { withScope } from "./support/scope.js";
 
 const SIZES = [10, 500, 5000];
 const ROUNDS = 3;
@@ -30,7 +29,8 @@ async function natsBytes(monitor) {
   return own.in_bytes + own.out_bytes;
 }
 
-async function measure(scope, viewers) {
+/** Returns a function that measures it. */
+async function startRoom(scope, viewers) {
   const monitor = await freePort();
   const nats = await startNats(scope, { config: `http: "127.0.0.1:${monitor}"` });
   const relay = await startRelay(scope, nats);
@@ -38,24 +38,29 @@ async function measure(scope, viewers) {
   const emptyBytes = residentBytes(relay);
   const crowd = await startCrowd(scope, { join: server.join, child: relay.child }, viewers);
   await startDrag(scope, server.local);
-  await sleep(WARM_UP_MS);
 
   const count = async () => [cpuSeconds(server), cpuSeconds(nats), await natsBytes(monitor)];
-  const rounds = [];
-  while (rounds.length < ROUNDS) {
+  async function sample() {
     const before = await count();
     const { seconds, serverCpu, updates, updateBytes } = await crowd.during(() => sleep(ROUND_MS));
     const [own, bus, bytes] = (await count()).map((value, i) => (value - before[i]) / seconds);
     const [rate, sent] = [updates, updateBytes].map((total) => total / seconds / viewers);
-    rounds.push({ own, bus, bytes, relayCpu: serverCpu / seconds, rate, sent });
+    return { own, bus, bytes, relayCpu: serverCpu / seconds, rate, sent };
   }
-  const medians = Object.keys(rounds[0]).map((key) => [key, median(rounds.map((r) => r[key]))]);
-  return { ...Object.fromEntries(medians), viewers, emptyBytes, fullBytes: residentBytes(relay) };
+  return async () => {
+    const rounds = [];
+    while (rounds.length < ROUNDS) rounds.push(await sample());
+    const medians = Object.keys(rounds[0]).map((key) => [key, median(rounds.map((r) => r[key]))]);
+    return { ...Object.fromEntries(medians), viewers, emptyBytes, fullBytes: residentBytes(relay) };
+  };
 }
 
-export default async function () {
-  const results = [];
-  for (const size of SIZES) results.push(await withScope((scope) => measure(scope, size)));
+export default async function (scope) {
+  // Side by side, since a crowd on the same machine slows every process, whoever it is watching.
+  const rooms = [];
+  for (const size of SIZES) rooms.push(await startRoom(scope, size));
+  await sleep(WARM_UP_MS);
+  const results = await Promise.all(rooms.map((measure) => measure()));
   const [least, most] = [results[0], results.at(-1)];
   const forEach = (what, unit, pick) =>
     results.map((r) => figure(`${what}, ${r.viewers.toLocaleString("en")} viewers`, pick(r), unit));

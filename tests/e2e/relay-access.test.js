@@ -31,8 +31,9 @@ function assertKept(secret, ...processes) {
 
 async function makeCertificate(t, folder = scratchFolder(), name = "127.0.0.1") {
   const [cert, key] = [`${folder}/fullchain.pem`, `${folder}/privkey.pem`];
-  const args = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=${name}
-    -addext subjectAltName=DNS:${name}${name === "127.0.0.1" ? `,IP:${name}` : ""}`.split(/\s+/);
+  const names = name === "127.0.0.1" ? `DNS:${name},IP:${name}` : `DNS:${name}`;
+  const args = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2
+    -subj /CN=${name} -addext subjectAltName=${names}`.split(/\s+/);
   const made = await launch(t, "openssl", [...args, "-out", cert, "-keyout", key]).exited;
   assert.equal(made.code, 0, made.stderr);
   return { cert, config: `tls { cert_file: "${cert}", key_file: "${key}", timeout: 30 }` };
@@ -68,7 +69,8 @@ async function followRecipe(t) {
   }
   const manual = readFileSync(`${ROOT}/${RECIPE_MANUAL}`, "utf8");
   const section = manual.split(/^## /m).find((text) => text.startsWith("A small public host\n"));
-  const [host, laptop] = [...section.matchAll(/^```sh\n([^`]*)\n```/gm)].map(([, s]) => localise(s));
+  const scripts = [...section.matchAll(/^```sh\n([^`]*)\n```/gm)];
+  const [host, laptop] = scripts.map(([, text]) => localise(text));
 
   for (const folder of ["scenecast", "default"]) mkdirSync(`${etc}/${folder}`);
   const { cert } = await makeCertificate(t, `${etc}/scenecast`);
@@ -126,7 +128,8 @@ describe("access", { concurrency: 3 }, () => {
     for (const server of servers) {
       assert.match(server.join, /^https:/);
       const viewer = await host.visit(server);
-      (await host.visit(server, { key: server.key })).send({ type: "set", name: "radius", value: 7 });
+      const presenter = await host.visit(server, { key: server.key });
+      presenter.send({ type: "set", name: "radius", value: 7 });
       await viewer.courseWhere(CHANNEL.firstParam, "it follows", ({ value }) => value === 7);
     }
     for (const user of ["relay", "graphics", "anatomy"])
@@ -165,7 +168,8 @@ describe("access", { concurrency: 3 }, () => {
     // Even the true server's own snapshot and deed are no good there.
     const asked = () => other.heard.filter((message) => message.subject.endsWith(".up"));
     await other.publish(subject.replace("graphics", "anatomy"), head);
-    await other.publish(`scenecast.anatomy.${codeOf(server)}.news`, { ...head, type: "beat", deed: undefined });
+    const beat = { type: "beat", epoch: head.epoch, seq: head.seq };
+    await other.publish(`scenecast.anatomy.${codeOf(server)}.news`, beat);
     await until("the relay has heard", () => asked().length > 0);
     assert.equal((await server.post({ type: "revoke" })).status, 503);
     assert.deepEqual(asked().map((message) => message.head.type), ["sync"]);
@@ -210,7 +214,8 @@ describe("access", { concurrency: 3 }, () => {
   });
 
   it("TLS needs a trusted certificate, for the right name", async (t) => {
-    const [own, other] = [await makeCertificate(t), await makeCertificate(t, undefined, "hall.test")];
+    const own = await makeCertificate(t);
+    const other = await makeCertificate(t, scratchFolder(), "hall.test");
     const [nats, misnamed, plain] = await Promise.all(
       [own, other, {}].map(({ config }) => startNats(t, { config })),
     );

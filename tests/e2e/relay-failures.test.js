@@ -78,7 +78,8 @@ describe("failures", { concurrency: true }, () => {
     const front = await startBalancer(t, relays);
     const scene = saveScene(Array.from({ length: 7 }, (_, i) => `Cue ${i}`));
     let server = await startBehind(t, scene, cluster, front);
-    for (const { port } of relays) await answersWith(`${reachedAt(server, port).join}api/state`, 200);
+    for (const { port } of relays)
+      await answersWith(`${reachedAt(server, port).join}api/state`, 200);
 
     const browser = await launchChromium();
     const page = await openPage(t, browser, server.join, SMALL);
@@ -91,8 +92,8 @@ describe("failures", { concurrency: true }, () => {
       for (const viewer of viewers) await viewer.reaches(radius);
       await reachState(page, "live");
       await showsText(page, "#caption", `Cue ${radius}`);
-      for (const { client } of viewers)
-        await until("every course agrees", () => isDeepStrictEqual(client.courses, presenter.courses));
+      const agrees = ({ client }) => isDeepStrictEqual(client.courses, presenter.courses);
+      await until("every course agrees", () => viewers.every(agrees));
       presenter.ws.close();
     }
     const joins = () => viewers.reduce((sum, viewer) => sum + viewer.joins, 0);
@@ -114,7 +115,7 @@ describe("failures", { concurrency: true }, () => {
     server = await startBehind(t, scene, cluster, front, { stateFolder: server.stateFolder });
     await converge(6);
     assert.ok(viewers.every(({ client }) => client.welcome.epoch !== epoch));
-    await server.stateWhere("each is counted once", (state) => state.viewers === viewers.length + 1);
+    await server.stateWhere("each counts once", (state) => state.viewers === viewers.length + 1);
   });
 
   it("keys and lent control are let go when their relay dies", async (t) => {
@@ -148,14 +149,16 @@ describe("failures", { concurrency: true }, () => {
       await presenter.command({ type: "cue", to: 0 });
       server.nats.child.kill(signal);
 
-      // About 10 MB, which is more than the kernel and the server will keep for NATS.
+      // About 10 MB of snapshots, which is more than the kernel will hold for NATS.
       for (let round = 1; round <= 30; round++) {
         for (let i = 0; i < 400; i++) presenter.send({ type: "lock", on: i % 2 === 0 });
         await presenter.command(setRadius(round));
         await reaches(display, round);
       }
       await until("the server says so", () => /lost NATS/.test(server.output.stderr));
-      assert.match((await viewer.closed()).reason, /not connected/);
+      const { code, reason } = await viewer.closed();
+      assert.deepEqual([code, viewer.all("error")], [1001, []]);
+      assert.match(reason, /not connected/);
       await answersWith(`${server.join}../health`, 503);
       await presenter.command(setRadius(99));
       await reaches(display, 99);

@@ -72,7 +72,7 @@ describe("a relay", { concurrency: 3 }, () => {
 
     const { nodes } = await (await join(t, server, { transforms: 30 })).next("transforms");
     assert.deepEqual(nodes, here.nodes);
-    for (const path of ["", "main.js", "api/command", "assets/none.bin", "../health", "../22222222/"])
+    for (const path of ["", "main.js", "api/command", "assets/none", "../health", "../22222222/"])
       assert.equal(await statusOf(server.join + path), await statusOf(server.local.join + path));
   });
 
@@ -254,6 +254,14 @@ describe("a relay", { concurrency: 3 }, () => {
     await viewer.courseWhere(RADIUS, "the key is let go", ({ holds }) => holds === 0);
     (await present(t, server)).send(setRadius(3));
     await reaches(viewer, 3);
+  });
+
+  it("says that it cannot tell what became of a command whose answer is lost", async (t) => {
+    const { sieve, serve } = await startSieved(t);
+    const server = await serve("table");
+    sieve.loses = ({ type }) => type === "answer";
+    assert.equal((await server.post(setRadius(7))).status, 504);
+    assert.equal((await server.state()).params.radius, 7);
   });
 
   it("serves a replay, whose playhead the presenter moves", async (t) => {

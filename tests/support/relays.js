@@ -56,7 +56,7 @@ export async function startRelayed(t, scene, options) {
   return { ...(await startBehind(t, scene, nats, relay, options)), nats, relay };
 }
 
-/** One address for several relays, which take connections in turn. One that refuses is passed by. */
+/** One address for several relays, which take connections in turn. A dead one is passed by. */
 export async function startBalancer(t, relays) {
   let turn = 0;
   const port = await listen(t, function hand(client, dial, tries = relays.length) {
