@@ -31,6 +31,7 @@ struct room {
     size_t viewer_count, stream_count;
     const char *page_build;
     allowance_t reports; /* bytes of large ones */
+    bool has_just_reported;
 
     TAILQ_HEAD(, session) hands; /* that are up */
     session_t *driver;

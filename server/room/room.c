@@ -87,8 +87,17 @@ static bool publish(room_t *room, lane_t lane, double now_s)
     return room->lane_sizes[lane] > 0;
 }
 
+/* The time that a report took earns no allowance, or a slow machine would never ration them. */
+static void note_end_of_report(room_t *room, double now_s)
+{
+    if (room->has_just_reported)
+        room->reports.at_s = now_s;
+    room->has_just_reported = false;
+}
+
 double room_tick(room_t *room, double now_s)
 {
+    note_end_of_report(room, now_s);
     double due_s = INFINITY;
     for (session_t *at = LIST_FIRST(&room->timed); at; at = LIST_NEXT(at, in_timed))
         due_s = maths_min(due_s, session_tick(at, now_s));
@@ -197,11 +206,13 @@ bool room_report(room_t *room, bool trusted, double now_s, buffer_t *out)
 {
     /* A small one costs no more than any other request. Large ones get about a tenth of a core. */
     enum { SMALL_BYTES = 64 << 10, BYTES_PER_S = 10 << 20, BURST_BYTES = 3 << 20 };
+    note_end_of_report(room, now_s);
     if (!trusted && !allowance_is_left(&room->reports, BYTES_PER_S, BURST_BYTES, now_s))
         return false;
     report_state(room->mirror, room->viewer_count + room->elsewhere.viewers,
                  room_server_time(room, now_s), out);
     room->reports.used += !trusted && out->size > SMALL_BYTES ? (double)out->size : 0;
+    room->has_just_reported = true;
     return true;
 }
 
