@@ -9,7 +9,8 @@ extern const char embedded_page_build[];
 
 enum {
     HELLO_TIMEOUT_S = 10,
-    FAREWELL_S = 1,
+    LINGER_S = 1,
+    FAREWELL_S = 4,
     MAX_WRITES_PER_ROUND = 64,
     MAX_SKIPPED_BYTES = 4 << 20, /* of one oversized message, before the socket is closed */
 };
@@ -20,7 +21,7 @@ typedef struct {
     session_t *session;
     buffer_t incoming;
     size_t incoming_size; /* which keeps counting past the limit */
-    bool writing, woken, leaving;
+    bool writing, woken, leaving, lingering;
 } socket_t;
 
 /* Any page may open a WebSocket to any host, so a browser must be on one of ours. */
@@ -41,6 +42,8 @@ static unsigned find_room(const transport_t *transport, struct lws *wsi, room_t 
 {
     char path[MAX_PATH_BYTES] = "";
     const char *inside;
+    if (transport_is_exposed(transport, wsi))
+        return HTTP_STATUS_FORBIDDEN;
     lws_hdr_copy(wsi, path, sizeof path, WSI_TOKEN_GET_URI);
     answer_t found =
         route_find(&transport->venue, site_strip(transport->site, path), room, &inside);
@@ -76,8 +79,13 @@ static int write_waiting(transport_t *transport, socket_t *socket)
     for (int i = 0; i < MAX_WRITES_PER_ROUND; i++) {
         socket->woken = false;
         output_t output = session_next(socket->session, now_s);
+        if (output.kind == OUTPUT_CLOSE && socket->lingering)
+            break;
         if (output.kind == OUTPUT_CLOSE)
-            return close_with(socket->wsi, LWS_CLOSE_STATUS_POLICY_VIOLATION, output.text);
+            return close_with(socket->wsi,
+                              output.blameless ? LWS_CLOSE_STATUS_GOINGAWAY
+                                               : LWS_CLOSE_STATUS_POLICY_VIOLATION,
+                              output.text);
         if (output.kind != OUTPUT_NONE &&
             !transport_write(transport, socket->wsi, output.text, output.size,
                              output.kind == OUTPUT_PING ? LWS_WRITE_PING : LWS_WRITE_TEXT))
@@ -92,12 +100,15 @@ static int write_waiting(transport_t *transport, socket_t *socket)
     return 0;
 }
 
-/* One that does not read would never be told, and would go on flooding. */
+/* Closing on unread messages resets the connection, which loses the reason, so for a moment they
+ * are thrown away. One that does not read is closed without it. */
 static void hurry_out(socket_t *socket)
 {
-    if (!socket->leaving)
-        lws_set_timeout(socket->wsi, PENDING_TIMEOUT_USER_OK, FAREWELL_S);
-    socket->leaving = true;
+    if (socket->leaving)
+        return;
+    socket->leaving = socket->lingering = true;
+    lws_set_timer_usecs(socket->wsi, LINGER_S * LWS_US_PER_SEC);
+    lws_set_timeout(socket->wsi, PENDING_TIMEOUT_USER_OK, FAREWELL_S);
 }
 
 static void deliver(const transport_t *transport, socket_t *socket)
@@ -167,7 +178,13 @@ int websocket_callback(transport_t *transport, struct lws *wsi, enum lws_callbac
     } else if (reason == LWS_CALLBACK_RECEIVE) {
         return receive(transport, socket, in, size);
     } else if (reason == LWS_CALLBACK_RECEIVE_PONG) {
-        session_receive_pong(socket->session, transport_now(transport));
+        if (session_may_speak(socket->session, transport_now(transport)))
+            session_receive_pong(socket->session, transport_now(transport));
+        else
+            hurry_out(socket);
+    } else if (reason == LWS_CALLBACK_TIMER) {
+        socket->lingering = false;
+        wake(socket);
     } else if (reason == LWS_CALLBACK_CLOSED) {
         session_close(socket->session, transport_now(transport));
         buffer_free(&socket->incoming);

@@ -31,6 +31,7 @@ struct room {
     size_t viewer_count, stream_count;
     const char *page_build;
     allowance_t reports; /* bytes of large ones */
+    bool has_just_reported;
 
     TAILQ_HEAD(, session) hands; /* that are up */
     session_t *driver;
@@ -72,6 +73,7 @@ struct session {
     buffer_t replies; /* messages for this session alone, each with its NUL */
     size_t replies_sent;
     const char *close_reason;
+    bool blameless; /* for being closed */
     allowance_t messages;
 
     double transforms_interval_s; /* if not 0, it gets these instead of a lane */
