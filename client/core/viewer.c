@@ -119,6 +119,9 @@ static void heed(viewer_t *viewer, uint32_t old_recalls, bool was_driving, doubl
     viewer->hand_up &= !driving;
     viewer->connection.watched = lecture->testing && viewer->connection.display;
     if (was_driving && !driving) {
+        /* A press on its way would stay down, if control were lent again before it landed. */
+        if (predictor_is_busy(&viewer->predictor))
+            viewer_command(viewer, "{\"type\":\"blur\"}");
         /* The finger that is still down must not wander off on a private look around. */
         predictor_reset(&viewer->predictor);
         viewer->gesture = (gesture_t){0};

@@ -86,6 +86,20 @@ TEST(a_presenter_who_drops_lets_go)
     assert_near(screen_value(phone, RADIUS), 5, 0.1);
 }
 
+TEST(a_press_that_lands_after_control_is_lent_again_is_let_go)
+{
+    const char *grant = "{'type':'grant','id':4}";
+    device_t *distant = &hall->screens[3]; /* the last to have said hello */
+    assert_true(hall_command(hall, grant));
+    hall_run(hall, 1);
+    hall_command(hall, "{'type':'revoke'}");
+    hall_run(hall, 0.05);
+    assert_true(screen_input(distant, (input_t){INPUT_KEY, "ArrowUp", .down = true}));
+    hall_command(hall, grant);
+    hall_run(hall, 3);
+    assert_between(screen_value(phone, RADIUS), 4, 4.5);
+}
+
 TEST(screens_play_on_through_a_restart_and_then_follow_the_new_server)
 {
     hall_command(hall, "{'type':'set','name':'radius','value':7}");
@@ -181,6 +195,7 @@ int main(void)
         FIXTURE_TEST(a_viewer_that_is_cut_off_keeps_animating_says_so_and_comes_back),
         FIXTURE_TEST(a_still_picture_need_not_be_redrawn),
         FIXTURE_TEST(a_presenter_who_drops_lets_go),
+        FIXTURE_TEST(a_press_that_lands_after_control_is_lent_again_is_let_go),
         FIXTURE_TEST(screens_play_on_through_a_restart_and_then_follow_the_new_server),
         FIXTURE_TEST(a_phone_whose_clock_slept_catches_up_on_waking),
         FIXTURE_TEST(every_lesson_can_be_switched_to_without_a_gap),
