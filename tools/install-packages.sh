@@ -36,10 +36,12 @@ if [ -n "$sudo" ] && ! command -v sudo >/dev/null; then
 fi
 echo "Scenecast needs Debian packages that are missing. Installing${sudo:+, with sudo}:"
 echo " $missing" | fold -s
-# The tests run an nginx of their own. Debian would also start one on port 80, now and at each boot.
-case "$missing " in
-*" nginx "*) [ ! -d /run/systemd/system ] || $sudo systemctl mask nginx.service
-    echo "nginx is for the tests. To use its service: systemctl unmask nginx.service" ;;
-esac
+# The tests run their own of these. Debian would also start each, now and at every boot.
+for daemon in nginx nats-server; do
+    case "$missing " in
+    *" $daemon "*) [ ! -d /run/systemd/system ] || $sudo systemctl mask $daemon.service
+        echo "$daemon is for the tests. To use its service: systemctl unmask $daemon.service" ;;
+    esac
+done
 $sudo apt-get update
 $sudo env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $missing

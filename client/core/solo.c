@@ -68,15 +68,6 @@ solo_t *solo_create_for_reel(reel_t reel, double now_s)
     return solo;
 }
 
-void solo_destroy(solo_t *solo)
-{
-    player_free(&solo->player);
-    scene_destroy(solo->scene);
-    json_free(solo->script);
-    buffer_free(&solo->message);
-    free(solo);
-}
-
 static void set_clock(solo_t *solo, const json_t *message, double now_s)
 {
     state_t *state = &solo->player.present.state;

@@ -9,6 +9,7 @@
 
 #include "common/state/player.h"
 
+/* One lasts as long as its page. */
 typedef struct solo solo_t;
 
 /* The student drives the scene, and steps through its cues. It takes over both arguments. */
@@ -16,7 +17,6 @@ solo_t *solo_create_for_scene(scene_t *scene, json_t *script, double now_s);
 
 /* The reel's arrays must outlive it. */
 solo_t *solo_create_for_reel(reel_t reel, double now_s);
-void solo_destroy(solo_t *solo);
 
 void solo_receive(solo_t *solo, const json_t *message, double now_s);
 

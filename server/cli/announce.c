@@ -42,7 +42,8 @@ static void print_link_command(const options_t *options)
 
 /* This terminal may be on the projector, so the key is not shown. */
 static void announce_in_words(const options_t *options, const listener_t *listener,
-                              const pass_t *pass, const char *name, double recorded_s)
+                              const site_t *site, const pass_t *pass, const char *name,
+                              double recorded_s)
 {
     char link[LINK_BYTES];
     format_link(pass, false, link);
@@ -54,6 +55,9 @@ static void announce_in_words(const options_t *options, const listener_t *listen
     printf("  Control:  run `");
     print_link_command(options);
     printf("` for the presenter's link\n");
+    if (options->nats.urls)
+        printf("  Display:  %s/%s/?display on this machine needs no relay\n", site->local_origin,
+               pass->code);
     if (listener->others[0] && !options->public_url)
         printf("  Also at:  %s; choose one with --bind\n", listener->others);
     if (options->record) {
@@ -64,13 +68,13 @@ static void announce_in_words(const options_t *options, const listener_t *listen
     printf("  Stop:     Ctrl-C\n\n");
 }
 
-void announce_room(const options_t *options, const listener_t *listener, const pass_t *pass,
-                   const char *name, double recorded_s)
+void announce_room(const options_t *options, const listener_t *listener, const site_t *site,
+                   const pass_t *pass, const char *name, double recorded_s)
 {
     if (options->json)
         announce_json(pass);
     else
-        announce_in_words(options, listener, pass, name, recorded_s);
+        announce_in_words(options, listener, site, pass, name, recorded_s);
     fflush(stdout);
 }
 

@@ -91,6 +91,18 @@ static bool refuse_unknown(const char *argument, failure_t *err)
     return fail(err, "unknown option %s%s", argument, near.text);
 }
 
+/* Other users can read our arguments, so a password does not stay there while a model loads. */
+static bool take_nats_urls(options_t *options, failure_t *err)
+{
+    size_t size = strlen(optarg);
+    if (size >= sizeof options->nats_urls)
+        return fail(err, "--nats: expected fewer than %zu bytes", sizeof options->nats_urls);
+    options->nats.urls = memcpy(options->nats_urls, optarg, size + 1);
+    if (strchr(optarg, '@'))
+        memset(optarg, '*', size);
+    return true;
+}
+
 static bool read_flag(int letter, options_t *options, failure_t *err)
 {
     options->fresh |= letter == 'f';
@@ -111,7 +123,7 @@ static bool read_flag(int letter, options_t *options, failure_t *err)
     if (texts[letter])
         *texts[letter] = optarg;
     if (letter == 'n')
-        options->nats.urls = optarg;
+        return take_nats_urls(options, err);
     if (letter == 'u') {
         options->z_up = strcasecmp(optarg, "z") == 0;
         if (!options->z_up && strcasecmp(optarg, "y") != 0)

@@ -24,6 +24,7 @@ typedef struct {
     const char *bind, *state, *record;
     const char *public_url, *cert, *cert_key;
     nats_settings_t nats;
+    char nats_urls[4096]; /* what `nats` points to, since a password is wiped from the arguments */
     int port, cache_mb;
     bool fresh, window, json, presenter, z_up;
 } options_t;

@@ -221,7 +221,7 @@ static void run(server_t *server)
     const options_t *options = server->options;
     if (server->uplink)
         reach_relays(server);
-    announce_room(options, &server->listener, &server->pass, room_name(server->room),
+    announce_room(options, &server->listener, &server->site, &server->pass, room_name(server->room),
                   server->recorder ? recorder_earlier_s(server->recorder) : 0);
     if (options->window)
         server->window =

@@ -39,7 +39,8 @@ static bool is_address(const char *host)
     return *host && colon != host && (!colon || (!*end && port >= 1 && port <= UINT16_MAX));
 }
 
-static bool use_urls(char *given, natsOptions *options, char user[WIRE_MAX_NAME], failure_t *err)
+static bool use_urls(const char *given, natsOptions *options, char user[WIRE_MAX_NAME],
+                     failure_t *err)
 {
     char *urls = memory_copy(given, strlen(given));
     const char *servers[MAX_SERVERS];
@@ -54,7 +55,6 @@ static bool use_urls(char *given, natsOptions *options, char user[WIRE_MAX_NAME]
         sound = count < MAX_SERVERS && is_address(at ? at + 1 : host) &&
                 (host == url || strncmp(url, "nats://", 7) == 0 || strncmp(url, "tls://", 6) == 0);
         if (at) {
-            memset(given + (host - urls), '*', (size_t)(at - host));
             *at = '\0';
             use_secret(host, options, user);
             memmove(host, at + 1, strlen(at + 1) + 1);

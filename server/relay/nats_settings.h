@@ -6,9 +6,7 @@
 
 /* Texts are NULL where they were not given. */
 typedef struct {
-    /* Parted by commas. It points into the arguments, where others could read a password, so any
-     * that it has is wiped. */
-    char *urls;
+    const char *urls; /* parted by commas */
     const char *credentials, *authorities, *space;
     bool in_every_space; /* as a relay is */
 } nats_settings_t;

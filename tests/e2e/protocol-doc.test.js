@@ -37,7 +37,7 @@ test("the shell example prints what the manual shows", async (t) => {
   const PATH = dirname(program("scenecast")) + delimiter + process.env.PATH;
   const env = { PATH, XDG_STATE_HOME: stateHome, no_proxy: "*" };
   const { stdout } = await launch(t, "sh", ["-ec", examples("sh")[0]], { env }).exited;
-  assert.match(stdout, pattern(`{"ok":true}${examples("json")[0].replace(/\n */g, "")}`));
+  assert.match(stdout, pattern(`{"ok":true}\n${examples("json")[0].replace(/\n */g, "")}`));
 });
 
 for (const [index, exchange] of examples("exchange").entries()) {

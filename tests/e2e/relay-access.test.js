@@ -13,7 +13,6 @@ import { CHANNEL, join } from "../support/socket.js";
 import { save } from "../support/specimens.js";
 import { until } from "../support/wait.js";
 
-const RECIPE_MANUAL = "docs/relays.md";
 const SECRET = "pa55:w@rd/of-the-day";
 const USERS = `authorization { users: [{ user: graphics, password: "${SECRET}" },
   { user: "relay@host", password: "${SECRET}" }] }`;
@@ -67,7 +66,7 @@ async function followRecipe(t) {
     assert.doesNotMatch(text.replace(known, ""), /example|4222|443|0\.0\.0\.0|\/etc|\/usr/);
     return text.replace(known, (name) => moved[name]);
   }
-  const manual = readFileSync(`${ROOT}/${RECIPE_MANUAL}`, "utf8");
+  const manual = readFileSync(`${ROOT}/docs/deploying.md`, "utf8");
   const section = manual.split(/^## /m).find((text) => text.startsWith("A small public host\n"));
   const scripts = [...section.matchAll(/^```sh\n([^`]*)\n```/gm)];
   const [host, laptop] = scripts.map(([, text]) => localise(text));
@@ -191,6 +190,16 @@ describe("access", { concurrency: 3 }, () => {
     assertKept("pa55", ...both);
     assertKept("of-the-day", ...both);
     for (const process of both) await says(process, /use --nats-creds/);
+  });
+
+  it("the terminal gives a projector's link that needs no relay", async (t) => {
+    const { url } = await startNats(t);
+    const flags = ["--bind", "127.0.0.1", "--port", "0", "--state", scratchFolder()];
+    const relayed = ["--nats", url, "--public-url", "http://127.0.0.1:1"];
+    const { output } = launch(t, program("scenecast"), [...flags, ...relayed]);
+    const [, link] = await until("it listens", () => /Display: +(\S+)/.exec(output.stdout));
+    assert.match(link, /\?display$/);
+    assert.equal((await fetch(link)).status, 200);
   });
 
   it("a token logs in", async (t) => {

@@ -13,19 +13,15 @@ static dot_t reach(pen_t *pen, float column, float line)
                    pen->y + line * LINE_HEIGHT * pen->size, -1};
 }
 
-void pen_write_part(pen_t *pen, const char *text, size_t size, color_t color)
+void pen_write(pen_t *pen, const char *text, color_t color)
 {
+    size_t size = strlen(text);
     dot_t from = reach(pen, pen->column, pen->line);
     pen->column += (float)words_columns(text, size);
     dot_t to = reach(pen, pen->column, pen->line + 1);
     area_t box = {from.x, (from.y + to.y - pen->size) / 2, to.x - from.x, pen->size};
     if (pen->sketch)
         sketch_text(pen->sketch, box, text, size, color);
-}
-
-void pen_write(pen_t *pen, const char *text, color_t color)
-{
-    pen_write_part(pen, text, strlen(text), color);
 }
 
 void pen_write_right(pen_t *pen, const char *text, float columns, color_t color)

@@ -20,7 +20,6 @@ typedef struct {
 
 /* At the cursor, which moves past it. */
 void pen_write(pen_t *pen, const char *text, color_t color);
-void pen_write_part(pen_t *pen, const char *text, size_t size, color_t color);
 
 /* Right-aligned in so many columns. */
 void pen_write_right(pen_t *pen, const char *text, float columns, color_t color);
