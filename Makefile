@@ -29,7 +29,7 @@ objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
 COMMON := $(call sources,common)
 SERVER := $(filter-out server/import/%,$(call sources,server))
-IMPORT := $(call sources,server/import) $(addprefix server/files/,bundle.c digest.c)
+IMPORT := $(call sources,server/import) $(addprefix server/assets/,bundle.c digest.c)
 CORE := $(call sources,client/core)
 RENDER := $(call sources,client/render)
 NATIVE := $(call sources,client/native)

@@ -3,7 +3,7 @@
 #define CLIENT_CORE_LIBRARY_H
 
 #include "client/core/host.h"
-#include "common/model/geometry.h"
+#include "common/scene/geometry.h"
 #include "common/state/protocol.h"
 
 typedef enum { ASSET_FETCHING, ASSET_DECODING, ASSET_READY, ASSET_DAMAGED } asset_phase_t;

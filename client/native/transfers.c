@@ -2,7 +2,7 @@
 #include <webp/decode.h>
 
 #include "client/native/network_internal.h"
-#include "common/model/geometry.h"
+#include "common/scene/geometry.h"
 
 enum {
     PIECE_BYTES = 64 << 10,

@@ -2,7 +2,7 @@
 #ifndef COMMON_SCENE_LOOK_MESH_H
 #define COMMON_SCENE_LOOK_MESH_H
 
-#include "common/model/geometry.h"
+#include "common/scene/geometry.h"
 #include "common/scene/pose.h"
 
 /* Memory that is reused from call to call. All zeroes is empty. */

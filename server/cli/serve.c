@@ -12,6 +12,7 @@
 #include "server/cli/signals.h"
 #include "server/cli/terminal.h"
 #include "server/cli/window.h"
+#include "server/files/importer.h"
 #include "server/files/reloader.h"
 #include "server/files/user_folder.h"
 #include "server/net/transport.h"

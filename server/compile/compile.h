@@ -5,7 +5,7 @@
 #include "common/base/buffer.h"
 #include "common/base/failure.h"
 #include "common/scene/scene.h"
-#include "server/files/importer.h"
+#include "server/assets/imported.h"
 
 #define UP_IS_DECLARED "the model says which way is up, so the setting is not used"
 

@@ -4,7 +4,7 @@
 #define SERVER_FILES_CACHE_H
 
 #include "common/base/buffer.h"
-#include "server/files/digest.h"
+#include "server/assets/digest.h"
 
 /* Replaces the buffer's contents. */
 bool cache_get(const char key[DIGEST_TEXT], buffer_t *bundle);

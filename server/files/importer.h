@@ -4,23 +4,7 @@
 #define SERVER_FILES_IMPORTER_H
 
 #include "common/base/failure.h"
-#include "common/scene/scene.h"
-#include "server/files/asset.h"
-#include "server/files/bundle.h"
-
-typedef enum { IMPORT_MODEL, IMPORT_PICTURE } import_kind_t;
-
-/* The light version is the full one where that is small enough. */
-typedef struct {
-    asset_t *versions[DETAIL_COUNT];
-} asset_pair_t;
-
-typedef struct {
-    buffer_t outline[BUNDLE_OUTLINE_COUNT];
-    buffer_t assets; /* asset_pair_t; at least one */
-    bool declares_up;
-    buffer_t warnings; /* texts, each with its NUL */
-} imported_t;
+#include "server/assets/imported.h"
 
 /* Waits for the import: keep it off the serving thread. A model may open the files under its own
  * folder and under `root`, which may be NULL. Those that it tried are appended to `paths`, if

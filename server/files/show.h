@@ -3,8 +3,8 @@
 #define SERVER_FILES_SHOW_H
 
 #include "common/base/embedded.h"
+#include "server/assets/asset.h"
 #include "server/compile/compile.h"
-#include "server/files/asset.h"
 
 #define DEFAULT_LESSON "table"
 

@@ -11,7 +11,7 @@
 #include "common/base/memory.h"
 #include "common/base/utf8.h"
 #include "common/host/file.h"
-#include "server/files/digest.h"
+#include "server/assets/digest.h"
 
 enum { MAX_WARNINGS = 200 };
 

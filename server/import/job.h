@@ -4,7 +4,7 @@
 #define SERVER_IMPORT_JOB_H
 
 #include "common/base/failure.h"
-#include "server/files/bundle.h"
+#include "server/assets/bundle.h"
 
 #define CUT_SHORT "the file is cut short; copy or download it again"
 

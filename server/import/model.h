@@ -6,7 +6,7 @@
 #include <assimp/scene.h>
 
 #include "common/model/format.h"
-#include "common/model/geometry.h"
+#include "common/scene/geometry.h"
 #include "server/import/formats/formats.h"
 #include "server/import/gltf/gltf.h"
 

@@ -2,7 +2,7 @@
 #ifndef SERVER_IMPORT_SHAPING_H
 #define SERVER_IMPORT_SHAPING_H
 
-#include "common/model/geometry.h"
+#include "common/scene/geometry.h"
 
 /* A copy with these indices, and only the vertices that they use, in order of first use. For
  * points, the indices choose them. */

@@ -2,7 +2,7 @@
 #ifndef SERVER_RELAY_STORE_H
 #define SERVER_RELAY_STORE_H
 
-#include "server/files/asset.h"
+#include "server/assets/asset.h"
 
 /* Start it as {.limit = ...}. */
 typedef struct {

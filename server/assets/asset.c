@@ -1,4 +1,4 @@
-#include "server/files/asset.h"
+#include "server/assets/asset.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "common/model/geometry.h"
+#include "common/scene/geometry.h"
 
 #include <stddef.h>
 #include <stdlib.h>

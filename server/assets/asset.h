@@ -1,10 +1,10 @@
 /* A file that viewers fetch. It is named by its content, so caches may keep it for ever. */
-#ifndef SERVER_FILES_ASSET_H
-#define SERVER_FILES_ASSET_H
+#ifndef SERVER_ASSETS_ASSET_H
+#define SERVER_ASSETS_ASSET_H
 
 #include "common/base/buffer.h"
 #include "common/state/protocol.h"
-#include "server/files/digest.h"
+#include "server/assets/digest.h"
 
 /* Counted, because a slow download may outlast its scene. Used by one thread at a time. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* Hashes, in hexadecimal, that name things by their content. */
-#ifndef SERVER_FILES_DIGEST_H
-#define SERVER_FILES_DIGEST_H
+#ifndef SERVER_ASSETS_DIGEST_H
+#define SERVER_ASSETS_DIGEST_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* What scenecast-import hands to the server, and what the cache keeps: a run of tagged entries. */
-#ifndef SERVER_FILES_BUNDLE_H
-#define SERVER_FILES_BUNDLE_H
+#ifndef SERVER_ASSETS_BUNDLE_H
+#define SERVER_ASSETS_BUNDLE_H
 
 #include "common/base/buffer.h"
 #include "common/model/format.h"

@@ -1,4 +1,4 @@
-#include "server/files/bundle.h"
+#include "server/assets/bundle.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "server/files/digest.h"
+#include "server/assets/digest.h"
 
 #include <dirent.h>
 #include <fcntl.h>

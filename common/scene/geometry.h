@@ -5,8 +5,8 @@
  * step, stored as its difference from the one before. Its indices come last, each stored as its
  * distance below the next unused vertex. All are variable-length integers, seven bits to a byte,
  * which gzip then shrinks well. */
-#ifndef COMMON_MODEL_GEOMETRY_H
-#define COMMON_MODEL_GEOMETRY_H
+#ifndef COMMON_SCENE_GEOMETRY_H
+#define COMMON_SCENE_GEOMETRY_H
 
 #include "common/scene/mesh.h"
 
