@@ -4,6 +4,7 @@
 #   scenecast examples/gauges.json --window &
 #   while sleep 1; do cat /proc/loadavg; done | examples/feed.sh now recent earlier
 set -euf
+[ $# -gt 0 ] || { echo "Usage: $0 PARAMETER... <LINES" >&2; exit 2; }
 SCENECAST_LINK=${SCENECAST_LINK:-$(scenecast link --presenter)}
 export SCENECAST_LINK
 names=$*

@@ -5,6 +5,7 @@
 #
 # For a server on another machine, put the presenter's link in $SCENECAST_LINK.
 set -eu
+[ $# = 1 ] || { echo "Usage: $0 JSON" >&2; exit 2; }
 link=${SCENECAST_LINK:-$(scenecast link --presenter)}
 
 # The key goes in by standard input, where other users of this machine cannot see it.

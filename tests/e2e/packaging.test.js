@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync, readdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { ROOT, launch, program, run, scratchFolder, startServer } from "../support/programs.js";
+import { ROOT, filesUnder, launch, program, run, scratchFolder, startServer } from "../support/programs.js";
 
 const BUILD = `BUILD=${process.env.BUILD ?? "build"}`;
 
@@ -16,11 +16,6 @@ async function output(t, command, args, options) {
 }
 
 const make = (t, ...args) => output(t, "make", [BUILD, ...args], { env: { MAKEFLAGS: "" } });
-
-const filesUnder = (folder) =>
-  readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
-    entry.isDirectory() ? filesUnder(join(folder, entry.name)) : [join(folder, entry.name)],
-  );
 
 test("install honours PREFIX and DESTDIR, and uninstall leaves no file", async (t) => {
   const destination = join(scratchFolder(), "a stage");
@@ -82,6 +77,8 @@ test("the examples drive a scene by curl, and from live data", async (t) => {
   const refused = await example("send.sh", ['{"type":"set","name":"nwo","value":1}']);
   assert.notEqual(refused.code, 0);
   assert.match(refused.stdout, /did you mean/);
+
+  for (const name of ["send.sh", "feed.sh"]) assert.match((await example(name, [])).stderr, /^Usage: /);
 
   const fed = await example("feed.sh", ["now", "recent", "earlier"], "load\r\n1 2 3\r\n\n0.25 0.5 4.75 1/200 99");
   assert.equal(fed.code, 0);

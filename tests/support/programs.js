@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -15,6 +15,11 @@ export const program = (name) => resolve(ROOT, process.env.BUILD ?? "build", nam
 const home = mkdtempSync(join(tmpdir(), "scenecast-test-"));
 process.on("exit", () => rmSync(home, { recursive: true, force: true }));
 export const scratchFolder = () => mkdtempSync(join(home, "scratch-"));
+
+export const filesUnder = (folder) =>
+  readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+    entry.isDirectory() ? filesUnder(join(folder, entry.name)) : [join(folder, entry.name)],
+  );
 
 /** `exited` gives {code, signal, stdout, stderr}; `output` has the last two so far. */
 export function launch(t, command, args, { env, input, ...options } = {}) {
