@@ -1,13 +1,14 @@
 // The geometry, tree, size and axes of models in every format.
 
 import assert from "node:assert/strict";
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { screenshot } from "../support/desktop.js";
 import * as make from "../support/models.js";
 import { alike, coverage } from "../support/picture.js";
-import { ROOT, startServer } from "../support/programs.js";
+import { startServer } from "../support/programs.js";
+import { NEEDS_SAMPLES, SAMPLES } from "../support/specimens.js";
 
 const { assertNear, box, BOX_BOUNDS, converted, fbxModel, Gltf, save, survey } = make;
 const source = () => ({ "in.glb": new Gltf().glb() });
@@ -219,16 +220,13 @@ test("--up z and a node's up turn a file that declares no axis", async (t) => {
   }
 });
 
-const samples = process.env.SCENECAST_SAMPLES ?? join(ROOT, "../shared/models");
-const skip = !existsSync(samples) && `the Khronos samples are not at ${samples}`;
-
-test("the Khronos samples import without a warning", { skip }, async (t) => {
-  const names = readdirSync(samples, { recursive: true }).filter((name) =>
+test("the Khronos samples import without a warning", NEEDS_SAMPLES, async (t) => {
+  const names = readdirSync(SAMPLES, { recursive: true }).filter((name) =>
     /\.gl(b|tf)$/.test(name),
   );
   assert.ok(names.length >= 12);
   for (const name of names) {
-    const { triangles, warnings } = await survey(t, join(samples, name));
+    const { triangles, warnings } = await survey(t, join(SAMPLES, name));
     assert.ok(triangles > 0, name);
     assert.deepEqual(warnings, []);
   }

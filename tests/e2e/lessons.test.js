@@ -1,13 +1,12 @@
 // The built-in lessons, number by number. Rates are measured against the server's own clock.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { PNG } from "pngjs";
-import WebSocket from "ws";
 import { ROOT, run, scratchFolder, startServer } from "../support/programs.js";
+import { join as joinRoom } from "../support/socket.js";
 import { until } from "../support/wait.js";
 
 const LESSONS = ["hat", "keys", "lookat", "mobile", "table", "turntable"];
@@ -29,20 +28,8 @@ const sameAngle = (got, wanted) => near(Math.sin(((got - wanted) * DEGREE) / 2),
 
 /** `send` resolves once the server has handled the message. What it holds stays held. */
 async function connect(t, server, hello = { key: server.key }) {
-  const socket = new WebSocket(`${server.join.replace("http", "ws")}ws`);
-  t.after(() => socket.terminate());
-  const messages = [];
-  socket.on("message", (data) => messages.push(JSON.parse(data)));
-  await once(socket, "open");
-  const all = (type) => messages.filter((message) => message.type === type);
-  async function send(message) {
-    const answered = all("pong").length;
-    socket.send(JSON.stringify(message));
-    socket.send('{"type":"ping"}');
-    await until("the server answers", () => all("pong").length > answered);
-  }
-  await send({ type: "hello", protocol: 1, ...hello });
-  return { send, all };
+  const client = await joinRoom(t, server, hello);
+  return { ...client, send: (message) => (client.send(message), client.now()) };
 }
 
 /** Two states, and the scene time between them. */

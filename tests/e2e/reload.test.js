@@ -1,12 +1,11 @@
 // Saving a scene file while it is being served.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import WebSocket from "ws";
 import { scratchFolder, startServer } from "../support/programs.js";
+import { join as joinRoom } from "../support/socket.js";
 import { until } from "../support/wait.js";
 
 /** The place of the node `mark` tells which edition is on. */
@@ -26,15 +25,8 @@ async function serve(t, scene) {
 }
 
 async function listen(t, server, hello) {
-  const socket = new WebSocket(`${server.join.replace("http", "ws")}ws`);
-  t.after(() => socket.terminate());
-  const messages = [];
-  socket.on("message", (data) => messages.push(JSON.parse(data)));
-  await once(socket, "open");
-  socket.send(JSON.stringify({ type: "hello", protocol: 1, ...hello }));
-  const last = (type) => messages.findLast((message) => message.type === type);
-  await until("it has a state", () => last("state"));
-  return { messages, last };
+  const { messages, all } = await joinRoom(t, server, hello);
+  return { messages, last: (type) => all(type).at(-1) };
 }
 
 const editors = {

@@ -6,7 +6,7 @@ import { until } from "./wait.js";
 
 export const CHANNEL = { time: 0, paused: 2, theta: 3, phi: 4, firstParam: 12 };
 
-export const socketLink = (server) => `${server.join.replace(/^http/, "ws")}ws`;
+const socketLink = (server) => `${server.join.replace(/^http/, "ws")}ws`;
 
 function applyCourses(courses, message) {
   if (message.type === "state") courses.length = 0;
