@@ -1,6 +1,7 @@
 /* One viewer, with the test playing a server that may be absent, broken or of another version. */
 #include "client/core/viewer.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "tests/unit/fixture.h"
@@ -97,16 +98,23 @@ static const char *text_in(slot_t slot, bool projected)
     return viewer_text(viewer, slot, now_s);
 }
 
-TEST(an_absent_server_is_tried_two_or_three_times_a_second)
+TEST(an_absent_server_is_tried_two_or_three_times_a_second_at_random)
 {
+    double shortest_s = INFINITY;
+    double longest_s = 0;
     while (now_s < 100) {
         viewer_closed(viewer, now_s);
         double due_s = viewer_tick(viewer, now_s);
         assert_between(due_s - now_s, 0.05, 0.6);
+        if (now_s > 1) { /* once the waits have stopped growing */
+            shortest_s = fmin(shortest_s, due_s - now_s);
+            longest_s = fmax(longest_s, due_s - now_s);
+        }
         now_s = due_s;
         viewer_tick(viewer, now_s);
     }
     assert_in_range(calls.connects, 230, 280);
+    assert_between(longest_s - shortest_s, 0.3, 0.6);
 }
 
 TEST(a_socket_that_never_opens_is_given_up)
@@ -204,7 +212,7 @@ TEST(nonsense_from_the_server_is_survived)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        FIXTURE_TEST(an_absent_server_is_tried_two_or_three_times_a_second),
+        FIXTURE_TEST(an_absent_server_is_tried_two_or_three_times_a_second_at_random),
         FIXTURE_TEST(a_socket_that_never_opens_is_given_up),
         FIXTURE_TEST(a_failed_download_is_tried_again),
         FIXTURE_TEST(an_unreadable_scene_is_reported_until_another_comes),
