@@ -61,6 +61,10 @@ test("the page's files have their types, and come gzipped or plain", async (t) =
       assert.equal(headers["cache-control"], "private, no-cache");
       assert.equal(headers.vary, "Accept-Encoding");
       assert.equal(headers["referrer-policy"], "no-referrer");
+      assert.match(
+        headers["content-security-policy"],
+        /^default-src 'none'; script-src 'self' 'wasm-unsafe-eval';/,
+      );
     }
     assert.equal(plain.headers["content-encoding"], undefined);
     assert.equal(packed.headers["content-encoding"], "gzip");
