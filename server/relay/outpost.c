@@ -312,7 +312,7 @@ static bool dispatch(outpost_t *outpost, wire_message_t message, double now_s)
 bool outpost_receive(outpost_t *outpost, const buffer_t *bytes, double now_s)
 {
     answer_t status = outpost_status(outpost);
-    wire_message_t message = wire_open(bytes);
+    wire_message_t message = wire_unseal(bytes);
     bool news = dispatch(outpost, message, now_s);
     json_free(message.head);
     return news || outpost_status(outpost) != status;

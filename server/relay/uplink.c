@@ -327,7 +327,7 @@ static void answer_fetch(uplink_t *uplink, const known_relay_t *relay, const jso
 
 void uplink_receive(uplink_t *uplink, const buffer_t *bytes, double now_s)
 {
-    wire_message_t message = wire_open(bytes);
+    wire_message_t message = wire_unseal(bytes);
     const json_t *type = json_get(message.head, "type");
     bool syncing = json_is_text(type, "sync");
     bool current = syncing || wire_count(message.head, "epoch") == room_epoch(uplink->room);

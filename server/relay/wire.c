@@ -3,7 +3,7 @@
 #include "common/base/json_writer.h"
 #include "common/base/utf8.h"
 
-wire_message_t wire_open(const buffer_t *bytes)
+wire_message_t wire_unseal(const buffer_t *bytes)
 {
     const char *text = buffer_text(bytes);
     size_t size = strlen(text);

@@ -30,7 +30,7 @@ typedef struct {
 } wire_message_t;
 
 /* Free its head, which is NULL if it is malformed. */
-wire_message_t wire_open(const buffer_t *bytes);
+wire_message_t wire_unseal(const buffer_t *bytes);
 
 /* Closes the object that is open in `message`, and adds the tail if there is one. */
 void wire_seal(buffer_t *message, const char *tail, size_t size);
