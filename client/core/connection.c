@@ -11,7 +11,6 @@
 #define CONNECT_TIMEOUT_S 8.0
 #define SILENCE_TIMEOUT_S 4.0
 #define WAKING_TIMEOUT_S 1.5
-#define PROBE_INTERVAL_S 5.0
 #define WATCHED_INTERVAL_S 0.7
 /* Probes in a burst are spread out, so that they do not all meet the same passing delay. */
 #define BURST_INTERVAL_S 0.004
@@ -131,7 +130,7 @@ void connection_receive(connection_t *connection, const json_t *message, double 
                 (connection->display && connection->clock.samples == SERVER_CLOCK_BURST);
     double interval_s = server_clock_is_settling(&connection->clock) ? BURST_INTERVAL_S
                         : soon                                       ? WATCHED_INTERVAL_S
-                                                                     : PROBE_INTERVAL_S;
+                                                                     : CONNECTION_PROBE_INTERVAL_S;
     connection->due_s = now_s + jittered(connection, interval_s);
 }
 

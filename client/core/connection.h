@@ -11,6 +11,9 @@
 
 enum { CONNECTION_MAX_KEY = 64, CONNECTION_MAX_TILE = 16 };
 
+/* On average, once the clock has settled. */
+#define CONNECTION_PROBE_INTERVAL_S 5.0
+
 typedef enum { LINK_WAITING, LINK_CONNECTING, LINK_GREETING, LINK_UP } link_phase_t;
 
 typedef struct {

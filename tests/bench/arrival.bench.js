@@ -2,9 +2,9 @@
 
 import { PHONE, launchChromium, newPage } from "../support/browser.js";
 import { startServer } from "../support/programs.js";
+import { startThreeServer } from "./peers/three-server.js";
 import { figure, median } from "./support/figures.js";
 import { withScope } from "./support/scope.js";
-import { startThreeServer } from "./support/three-server.js";
 import { throttle } from "./support/throttle.js";
 
 const LINK = { bitsPerSecond: 10e6, roundTripMs: 10 };
@@ -53,7 +53,7 @@ async function timeVisit(scope, browser, address) {
 
 export default async function (scope) {
   const server = await startServer(scope, "table");
-  const three = await startThreeServer(scope);
+  const three = await startThreeServer(scope, "table");
   const browser = await launchChromium(NO_SHADER_CACHE);
   scope.after(() => browser.close());
   const visit = (address) => withScope((round) => timeVisit(round, browser, address));
@@ -72,6 +72,5 @@ export default async function (scope) {
     figure("Their ratio", ratio("drawnMs"), "x", 1),
     // Without a GPU the drawing itself is a large part of either time.
     figure("Their ratio until that frame's calls are issued", ratio("issuedMs"), "x"),
-    figure("That three.js page, gzipped", three.bytes / 1e3, "kB"),
   ];
 }

@@ -7,9 +7,12 @@ MEASURED := $(COMMON) $(CORE) $(filter-out server/main.c,$(SERVER)) $(BUILD)/les
 	$(addprefix client/native/,client.c drop.c link.c network.c transfers.c) \
 	$(wildcard tests/bench/lib/*.c)
 
+PEERS := tests/bench/peers
+
 .PHONY: bench bench-programs
 bench:
 	@$(MAKE) --no-print-directory tools
+	@$(MAKE) --no-print-directory $(PEERS)/node_modules/.package-lock.json
 	@$(MAKE) --no-print-directory all bench-programs
 	@BUILD=$(BUILD) node tests/bench/run.js $(ONLY)
 
@@ -18,6 +21,9 @@ bench-programs: $(BENCH_PROGRAMS)
 $(BUILD)/bench/%: $(BUILD)/native/tests/bench/programs/%.o $(BUILD)/native/measured.a
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(call libraries,$(SERVER_PACKAGES) libwebp)
+
+$(PEERS)/node_modules/.package-lock.json: $(PEERS)/package-lock.json
+	cd $(PEERS) && npm ci --no-audit --no-fund --loglevel=error
 
 $(BUILD)/native/measured.a: $(call objects,native,$(MEASURED))
 	@rm -f $@

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { startServer } from "../support/programs.js";
 import { figure, median } from "./support/figures.js";
-import { LIFETIME_S, startCrowd, startDrag, startInstrument } from "./support/instruments.js";
+import { startBareCrowd, startCrowd, startDrag } from "./support/instruments.js";
 import { withScope } from "./support/scope.js";
 
 const ROUNDS = 5;
@@ -22,12 +22,10 @@ async function sampleServer(scope, server, crowd) {
   return sample(crowd);
 }
 
-/** Sends what the server was just seen to send. */
+/** Sends the updates that the server was just seen to send. */
 async function sampleBareLoop(scope, viewers, { updates, updateBytes, seconds }) {
-  const [frameBytes, hz] = [updateBytes / updates, updates / viewers / seconds];
-  const { child, next } = startInstrument(scope, "bare", viewers, frameBytes, hz, LIFETIME_S);
-  const join = `http://127.0.0.1:${(await next()).port}/BARELOOP/`;
-  return sample(await startCrowd(scope, { child, join }, viewers, "mute"));
+  const sent = { messages: updates, bytes: updateBytes, seconds };
+  return sample(await startBareCrowd(scope, viewers, sent));
 }
 
 async function compare(scope, viewers) {

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { run, scratchFolder, startServer } from "../support/programs.js";
-import { figure, median } from "./support/figures.js";
+import { figure, medianOf } from "./support/figures.js";
 import { LIFETIME_S, monotonicSeconds, runInstrument } from "./support/instruments.js";
 import { glb, obj, saveModel, stl } from "./support/model-files.js";
 import { withScope } from "./support/scope.js";
@@ -35,12 +35,11 @@ async function measure(format, bytes) {
   const path = saveModel(`scan.${format.toLowerCase()}`, bytes);
   const cache = scratchFolder();
   const cold = await secondsUntil(firstFrame, path, cache);
-  const cached = [];
-  while (cached.length < CACHED_RUNS) cached.push(await secondsUntil(firstFrame, path, cache));
+  const cached = await medianOf(CACHED_RUNS, () => secondsUntil(firstFrame, path, cache));
   const full = await secondsUntil(screenshot, path, scratchFolder());
   return [
     figure(`1M-triangle ${format}: command to first frame`, cold, "s", 3),
-    figure(`1M-triangle ${format}: the same, cached`, median(cached), "s", 0.5),
+    figure(`1M-triangle ${format}: the same, cached`, cached, "s", 0.5),
     figure(`1M-triangle ${format}: command to full-detail screenshot`, full, "s"),
   ];
 }

@@ -3,17 +3,11 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { run, scratchFolder, startServer } from "../support/programs.js";
-import { figure } from "./support/figures.js";
+import { figure, timed } from "./support/figures.js";
 import { runInstrument } from "./support/instruments.js";
 
 const MINUTES = 50;
 const SEEKS = 500;
-
-async function timed(work) {
-  const start = performance.now();
-  const result = await work();
-  return { ms: performance.now() - start, result };
-}
 
 async function record(scope, button) {
   const path = join(scratchFolder(), "lecture.rec");

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FINAL = 0x80, MASKED = 0x80, OPCODE = 0x0f, TEXT = 0x1, PING = 0x9, PONG = 0xa };
+enum { FINAL = 0x80, MASKED = 0x80, OPCODE = 0x0f, TEXT = 0x1, BINARY = 0x2, PING = 0x9, PONG = 0xa };
 enum { MAX_SHORT_LENGTH = 125, LENGTH_IN_2_BYTES, LENGTH_IN_8_BYTES };
 
 void wire_open(wire_t *wire, const link_t *link)
@@ -46,6 +46,11 @@ static void send_frame(const wire_t *wire, uint8_t opcode, const void *payload, 
 void wire_send(const wire_t *wire, const char *text, size_t size)
 {
     send_frame(wire, TEXT, text, size);
+}
+
+void wire_send_byte(const wire_t *wire, uint8_t byte)
+{
+    send_frame(wire, BINARY, &byte, 1);
 }
 
 static void take_handshake(wire_t *wire)
@@ -102,20 +107,26 @@ static json_t *parse_in_place(char *text, size_t size)
     return message;
 }
 
-json_t *wire_take(wire_t *wire, size_t *frame_size)
+char *wire_take_bytes(wire_t *wire, size_t *size, size_t *frame_size)
 {
     while (wire->upgraded) {
         uint8_t *frame = (uint8_t *)wire->incoming.data + wire->taken;
         size_t header;
-        size_t size;
-        if (!measure_frame(frame, wire->incoming.size - wire->taken, &header, &size))
+        if (!measure_frame(frame, wire->incoming.size - wire->taken, &header, size))
             break;
-        *frame_size = header + size;
+        *frame_size = header + *size;
         wire->taken += *frame_size;
-        if ((frame[0] & OPCODE) == TEXT)
-            return parse_in_place((char *)frame + header, size);
+        if ((frame[0] & OPCODE) == TEXT || (frame[0] & OPCODE) == BINARY)
+            return (char *)frame + header;
         if ((frame[0] & OPCODE) == PING)
-            send_frame(wire, PONG, frame + header, size);
+            send_frame(wire, PONG, frame + header, *size);
     }
     return NULL;
+}
+
+json_t *wire_take(wire_t *wire, size_t *frame_size)
+{
+    size_t size;
+    char *text = wire_take_bytes(wire, &size, frame_size);
+    return text ? parse_in_place(text, size) : NULL;
 }

@@ -1,7 +1,9 @@
-/* Just enough of a WebSocket client for our own server on loopback, cheap enough that a thousand
+/* Just enough of a WebSocket client for a server on loopback, cheap enough that thousands
  * of them leave the machine to the server. Calls block. */
 #ifndef TESTS_BENCH_LIB_WIRE_H
 #define TESTS_BENCH_LIB_WIRE_H
+
+#include <stdint.h>
 
 #include "client/native/link.h"
 #include "common/base/buffer.h"
@@ -27,5 +29,9 @@ void wire_read(wire_t *wire);
 /* The next whole message that has been read, or NULL; the caller frees it. Pings are answered.
  * `frame_size` counts the framing. */
 json_t *wire_take(wire_t *wire, size_t *frame_size);
+
+/* For the peers, whose messages are binary. What is taken lasts until the next read. */
+void wire_send_byte(const wire_t *wire, uint8_t byte);
+char *wire_take_bytes(wire_t *wire, size_t *size, size_t *frame_size);
 
 #endif

@@ -9,8 +9,8 @@ export const LIFETIME_S = 180;
 /** The clock that the programs' times are on. */
 export const monotonicSeconds = () => Number(process.hrtime.bigint()) / 1e9;
 
-const launchInstrument = (scope, name, args) =>
-  launch(scope, program(`bench/${name}`), args.map(String));
+const launchInstrument = (scope, name, args, input) =>
+  launch(scope, program(`bench/${name}`), args.map(String), { input });
 
 /** Runs a program to its end, and returns all that it printed. */
 export async function runInstrument(scope, name, ...args) {
@@ -22,9 +22,8 @@ export async function runInstrument(scope, name, ...args) {
     .map((line) => JSON.parse(line));
 }
 
-/** Starts a program. `next()` waits for its next line. */
-export function startInstrument(scope, name, ...args) {
-  const { child, exited } = launchInstrument(scope, name, args);
+/** Follows a program that has been launched. `next()` waits for its next line. */
+export function follow(name, { child, exited }) {
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   async function next() {
     const { done, value } = await lines.next();
@@ -34,6 +33,9 @@ export function startInstrument(scope, name, ...args) {
   return { child, next };
 }
 
+export const startInstrument = (scope, name, ...args) =>
+  follow(name, launchInstrument(scope, name, args));
+
 /** A presenter drags at 60 Hz with the "left" or "right" button, until the scope ends. */
 export async function startDrag(scope, server, button = "left") {
   await startInstrument(scope, "drag", server.present, LIFETIME_S, button).next();
@@ -41,11 +43,11 @@ export async function startDrag(scope, server, button = "left") {
 
 /**
  * Joins audience viewers, and waits until their clocks have settled. `during(work)` then gives
- * crowd.c's report of the time that `work` took.
+ * crowd.c's report of the time that `work` took. A peer's `server` has the `seats` to take.
  */
 export async function startCrowd(scope, server, viewers, manner = "probing") {
   const args = [server.join, viewers, server.child.pid, LIFETIME_S, manner];
-  const crowd = startInstrument(scope, "crowd", ...args);
+  const crowd = follow("crowd", launchInstrument(scope, "crowd", args, server.seats?.join("\n")));
   const report = () => (crowd.child.kill("SIGUSR1"), crowd.next());
   await crowd.next();
   return {
@@ -55,4 +57,12 @@ export async function startCrowd(scope, server, viewers, manner = "probing") {
       return report();
     },
   };
+}
+
+/** A crowd for a loop that only calls send(), as often and as much as a crowd's report says. */
+export async function startBareCrowd(scope, viewers, { messages, bytes, seconds }) {
+  const [frameBytes, hz] = [bytes / messages, messages / viewers / seconds];
+  const { child, next } = startInstrument(scope, "bare", viewers, frameBytes, hz, LIFETIME_S);
+  const join = `http://127.0.0.1:${(await next()).port}/BARELOOP/`;
+  return startCrowd(scope, { child, join }, viewers, "mute");
 }

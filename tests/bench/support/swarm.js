@@ -20,6 +20,26 @@ export const writtenOut = (count) => ({
   ),
 });
 
+/** Named and spinning, on arms of 100 beads each: what reports and the teaching views work on. */
+export const mobile = (count) => ({
+  nodes: [
+    {
+      name: "arm",
+      repeat: count / 100,
+      rotation: ["7*i", "20*t + 137.5*i", 0],
+      children: [
+        {
+          name: "bead",
+          repeat: 99,
+          shape: "sphere",
+          scale: 0.1,
+          position: ["0.05*j", "0.3*sin(t + 0.2*j)", 0],
+        },
+      ],
+    },
+  ],
+});
+
 /** Writes a scene into a folder of its own, and returns its path. */
 export function saveScene(scene) {
   const path = join(scratchFolder(), "scene.json");

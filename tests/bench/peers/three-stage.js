@@ -1,17 +1,7 @@
-// `table` as a minimal three.js page, for the browser. All that is left out favours three.js: it
-// has no textures, text or socket, the cheapest lit material, and no check of its shaders.
+// What the three.js pages share, for the browser. All that is left out favours three.js: they have
+// no textures, text or socket, the cheapest lit material, and no check of their shaders.
 
-import {
-  AmbientLight,
-  BoxGeometry,
-  DirectionalLight,
-  Mesh,
-  MeshLambertMaterial,
-  PerspectiveCamera,
-  PlaneGeometry,
-  Scene,
-  WebGLRenderer,
-} from "three";
+import { AmbientLight, DirectionalLight, PerspectiveCamera, Scene, WebGLRenderer } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
 // The same pixels, antialiasing and shadow map as our own page. The canvas is sized first, so that
@@ -31,20 +21,7 @@ sun.position.set(2, 20, 4);
 sun.castShadow = true;
 sun.shadow.mapSize.set(1024, 1024);
 Object.assign(sun.shadow.camera, { left: -8, right: 8, bottom: -8, top: 8 });
-const scene = new Scene().add(sun, new AmbientLight(0xffffff, 0.85));
-
-function add(geometry, color, ...position) {
-  const mesh = new Mesh(geometry, new MeshLambertMaterial({ color }));
-  mesh.position.set(...position);
-  mesh.castShadow = mesh.receiveShadow = true;
-  scene.add(mesh);
-  return mesh;
-}
-add(new PlaneGeometry(16, 16).rotateX(-Math.PI / 2), 0x8494ab, 0, 0, 0);
-add(new BoxGeometry(5, 0.2, 3), 0xa9743f, 0, 2.35, 0);
-const leg = new BoxGeometry(0.28, 2.25, 0.28);
-for (const x of [-2.15, 2.15]) for (const z of [-1.15, 1.15]) add(leg, 0xa9743f, x, 1.125, z);
-const box = add(new BoxGeometry(0.5, 0.5, 0.5), 0xc9a063, 0, 5, 0);
+export const scene = new Scene().add(sun, new AmbientLight(0xffffff, 0.85));
 
 // Our 40 degrees span the shorter side, and three.js wants the vertical angle.
 const aspect = innerWidth / innerHeight;
@@ -55,10 +32,12 @@ const controls = new OrbitControls(camera, canvas);
 controls.target.set(0, 1.8, 0);
 controls.update();
 
-function draw(ms) {
-  const angle = (Math.PI * ms) / 1000;
-  box.position.set(4 * Math.cos(angle), 5, 4 * Math.sin(angle));
-  renderer.render(scene, camera);
+/** Draws at once, and then for every frame. `move` is given the time in seconds. */
+export function animate(move) {
+  function draw(ms) {
+    move(ms / 1000);
+    renderer.render(scene, camera);
+  }
+  draw(0);
+  renderer.setAnimationLoop(draw);
 }
-draw(0); // without waiting for a frame
-renderer.setAnimationLoop(draw);
