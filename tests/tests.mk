@@ -16,7 +16,7 @@ tools:
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund
 
-C_FILES := $(shell find client common server tests -name '*.[ch]')
+C_FILES := $(shell find client common server tests -name node_modules -prune -o -name '*.[ch]' -print)
 HEADERS := $(filter %.h,$(C_FILES))
 TIDIED := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
