@@ -32,22 +32,21 @@ bool draw_list_depends_on_camera(const draw_list_t *list)
     return list->translucent.size > 0;
 }
 
-/* Counts the placement at `index`, which is the last so far, into a run. */
-static void add_to_run(draw_list_t *list, const prop_t *prop, uint32_t index)
+/* Counts the placement at `index`, which is the last so far, into a run. Returns that run, which is
+ * the next call's `last`. */
+static inline run_t *add_to_run(draw_list_t *list, run_t *last, const prop_t *prop, uint32_t index,
+                                bool translucent)
 {
-    placement_t *placement = &BUFFER_ITEMS(&list->placements, placement_t)[index];
+    vec4 *rows = BUFFER_ITEMS(&list->placements, placement_t)[index].rows;
     vec3 across;
-    glm_vec3_cross(placement->rows[0], placement->rows[1], across);
-    bool mirrored = glm_vec3_dot(across, placement->rows[2]) < 0;
-    bool translucent = is_translucent(prop, placement);
-
-    size_t count = BUFFER_COUNT(&list->runs, run_t);
-    run_t *last = count ? &BUFFER_ITEMS(&list->runs, run_t)[count - 1] : NULL;
-    if (last && last->prop == prop && last->mirrored == mirrored &&
-        last->translucent == translucent)
-        last->count++;
-    else
-        *BUFFER_PUSH(&list->runs, run_t) = (run_t){prop, index, 1, mirrored, translucent};
+    glm_vec3_cross(rows[0], rows[1], across);
+    bool mirrored = glm_vec3_dot(across, rows[2]) < 0;
+    if (!last || last->prop != prop || last->mirrored != mirrored) {
+        last = BUFFER_PUSH(&list->runs, run_t);
+        *last = (run_t){prop, index, 0, mirrored, translucent};
+    }
+    last->count++;
+    return last;
 }
 
 static void defer(draw_list_t *list, const prop_t *prop, const placement_t *placement,
@@ -78,9 +77,10 @@ static void add_deferred(draw_list_t *list, uint32_t *count)
     size_t deferred_count = BUFFER_COUNT(&list->translucent, deferred_t);
     if (deferred_count > 1)
         qsort(deferred, deferred_count, sizeof *deferred, compare_nearness);
+    run_t *run = NULL;
     for (size_t i = 0; i < deferred_count; i++) {
         BUFFER_ITEMS(&list->placements, placement_t)[*count] = deferred[i].placement;
-        add_to_run(list, deferred[i].prop, (*count)++);
+        run = add_to_run(list, run, deferred[i].prop, (*count)++, true);
     }
 }
 
@@ -102,18 +102,22 @@ void draw_list_build(draw_list_t *list, const props_t *props, const pose_t *pose
     /* Each part is placed at the end of the list, which then closes up over what is not opaque. */
     placement_t *placements = BUFFER_ITEMS(&list->placements, placement_t);
     uint32_t count = 0;
+    run_t *run = NULL;
     for (const part_t *part = scene->parts; part < scene->parts + scene->part_count; part++) {
         const prop_t *first = &props->items[props->first_of_look[part->look]];
         bool per_copy = mesh_count(scene, first->look) > 1;
         placement_t *placed = placements + count;
         pose_place(pose, part, placed);
-        for (uint32_t copy = 0; copy < scene->nodes[part->node].copies; copy++, placed++) {
+        uint32_t copies = scene->nodes[part->node].copies;
+        for (uint32_t copy = 0; copy < copies; copy++, placed++) {
             const prop_t *prop = per_copy ? first + copy : first;
-            for (int i = 0; i < 3; i++)
-                placed->rows[i][3] -= anchor[i];
+            placed->rows[0][3] -= anchor[0];
+            placed->rows[1][3] -= anchor[1];
+            placed->rows[2][3] -= anchor[2];
             if (!is_translucent(prop, placed)) {
-                placements[count] = *placed;
-                add_to_run(list, prop, count++);
+                if (placed != &placements[count])
+                    placements[count] = *placed;
+                run = add_to_run(list, run, prop, count++, false);
             } else if (placed->color[3] > 0) {
                 defer(list, prop, placed, axes.back);
             }

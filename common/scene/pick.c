@@ -6,6 +6,8 @@
 
 typedef struct {
     ray_t ray;
+    vec3 across[2]; /* unit vectors, square to the ray and to each other */
+    buffer_t sides; /* for each vertex of a mesh, a bit for each side of the ray that it is clear of */
     float distance; /* to the nearest hit so far */
     uint32_t vertex;
 } search_t;
@@ -76,6 +78,30 @@ static float meets_line(search_t *search, vec3 ends[2])
     return passes(search, nearest, search->ray.reach) - search->ray.reach;
 }
 
+/* Each vertex costs two dot products here, and then nearly every element is dismissed because all
+ * its corners lie off to one side. Unlike a tree of boxes, this also serves meshes that deform. */
+static const uint8_t *find_sides(search_t *search, const mesh_t *mesh, const placement_t *placement)
+{
+    vec4 planes[2] = {{0}}; /* through the ray, in the mesh's coordinates */
+    for (int i = 0; i < 3; i++) {
+        const float *row = placement->rows[i];
+        vec4 from_ray = {row[0], row[1], row[2], row[3] - search->ray.origin[i]};
+        glm_vec4_muladds(from_ray, search->across[0][i], planes[0]);
+        glm_vec4_muladds(from_ray, search->across[1][i], planes[1]);
+    }
+    vertex_t *vertices = BUFFER_ITEMS(&mesh->vertices, vertex_t);
+    size_t count = BUFFER_COUNT(&mesh->vertices, vertex_t);
+    float reach = search->ray.reach;
+    buffer_truncate(&search->sides, 0);
+    uint8_t *sides = buffer_extend(&search->sides, count);
+    for (size_t i = 0; i < count; i++) {
+        float x = glm_vec3_dot(planes[0], vertices[i].position) + planes[0][3];
+        float y = glm_vec3_dot(planes[1], vertices[i].position) + planes[1][3];
+        sides[i] = (uint8_t)((x > reach) | (x < -reach) << 1 | (y > reach) << 2 | (y < -reach) << 3);
+    }
+    return sides;
+}
+
 /* Returns whether the mesh has the nearest hit so far. */
 static bool search_mesh(search_t *search, const mesh_t *mesh, const placement_t *placement)
 {
@@ -84,14 +110,20 @@ static bool search_mesh(search_t *search, const mesh_t *mesh, const placement_t 
     const buffer_t *elements = corners == 2 ? &mesh->lines : &mesh->triangles;
     size_t count =
         corners == 1 ? BUFFER_COUNT(&mesh->vertices, vertex_t) : BUFFER_COUNT(elements, uint32_t);
+    const uint32_t *indices = BUFFER_ITEMS(elements, uint32_t);
+    const uint8_t *sides = find_sides(search, mesh, placement);
     bool found = false;
     for (size_t first = 0; first < count; first += corners) {
+        /* A line's last corner comes twice, and a point is all three. */
+        uint32_t vertex = corners > 1 ? indices[first + corners - 1] : (uint32_t)first;
+        uint32_t start = corners > 1 ? indices[first] : vertex;
+        uint32_t middle = corners > 1 ? indices[first + 1] : vertex;
+        if (sides[start] & sides[middle] & sides[vertex])
+            continue;
         vec3 placed[3];
-        uint32_t vertex = (uint32_t)first;
-        for (size_t i = 0; i < 3; i++) {
-            vertex = corners > 1 ? BUFFER_ITEMS(elements, uint32_t)[first + i % corners] : vertex;
-            to_world(placement, vertices[vertex].position, placed[i]);
-        }
+        to_world(placement, vertices[start].position, placed[0]);
+        to_world(placement, vertices[middle].position, placed[1]);
+        to_world(placement, vertices[vertex].position, placed[2]);
         float distance =
             corners == 3 ? meets_triangle(&search->ray, placed) : meets_line(search, placed);
         if (distance > 0 && distance < search->distance) {
@@ -124,7 +156,9 @@ static const node_t *anchor_of(const scene_t *scene, const part_t *part, const g
 bool pick(const pose_t *pose, ray_t ray, geometry_fn *geometry_of, const void *context, hit_t *hit)
 {
     const scene_t *scene = pose->scene;
-    search_t search = {ray, INFINITY, 0};
+    search_t search = {.ray = ray, .distance = INFINITY};
+    glm_vec3_crossn(ray.direction, fabsf(ray.direction[2]) < 0.9F ? GLM_ZUP : GLM_XUP, search.across[0]);
+    glm_vec3_cross(ray.direction, search.across[0], search.across[1]);
     mesh_scratch_t scratch = {0};
     buffer_t placed = {0};
     const mesh_t *mesh = NULL;
@@ -150,6 +184,7 @@ bool pick(const pose_t *pose, ray_t ray, geometry_fn *geometry_of, const void *c
     }
     mesh_scratch_free(&scratch);
     buffer_free(&placed);
+    buffer_free(&search.sides);
     if (isinf(search.distance))
         return false;
 

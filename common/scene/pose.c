@@ -2,6 +2,7 @@
 
 #include <cglm/cglm.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/maths.h"
 #include "common/base/memory.h"
@@ -83,8 +84,8 @@ static void sine_and_cosine(double degrees, float *sine, float *cosine)
     *cosine = degrees == 0 ? 1 : (float)maths_cosine(degrees / 360);
 }
 
-/* translate x Rz Ry Rx x scale */
-static void compose(const sweep_t *sweep, const node_t *node, uint32_t lane, mat4 out)
+/* Rz Ry Rx x scale, as the first three columns. */
+static void turn_and_scale(const sweep_t *sweep, const node_t *node, uint32_t lane, mat4 out)
 {
     vec3 s;
     vec3 c;
@@ -97,18 +98,30 @@ static void compose(const sweep_t *sweep, const node_t *node, uint32_t lane, mat
     };
     for (int i = 0; i < 3; i++)
         glm_vec4_scale(axes[i], (float)sweep_value(sweep, node->scale[i], lane), out[i]);
+}
+
+static inline void translate(const sweep_t *sweep, const node_t *node, uint32_t lane, mat4 out)
+{
     sweep_vector(sweep, node->position, lane, out[3]);
     out[3][3] = 1;
 }
 
 static void evaluate_copies(pose_t *pose, const node_t *node)
 {
+    mat4 *world = pose->world + node->first_id;
+    bool *visible = pose->visible + node->first_id;
     sweep_t sweep;
-    for (sweep_begin_copies(&sweep, &pose->registers, node->program, node); sweep_next(&sweep);) {
-        for (uint32_t lane = 0; lane < sweep.lanes; lane++) {
-            uint32_t id = node->first_id + sweep.done + lane;
-            compose(&sweep, node, lane, pose->world[id]);
-            pose->visible[id] = fabs(sweep_value(&sweep, node->visible, lane)) > 0;
+    sweep_begin_copies(&sweep, &pose->registers, node->program, node);
+    bool alike = node->copies > 1 && !sweep_varies(&sweep, node->rotation, 3) &&
+                 !sweep_varies(&sweep, node->scale, 3);
+    while (sweep_next(&sweep)) {
+        for (uint32_t lane = 0, copy = sweep.done; lane < sweep.lanes; lane++, copy++) {
+            if (alike && copy > 0)
+                memcpy(world[copy], world[0], 3 * sizeof(vec4));
+            else
+                turn_and_scale(&sweep, node, lane, world[copy]);
+            translate(&sweep, node, lane, world[copy]);
+            visible[copy] = fabs(sweep_value(&sweep, node->visible, lane)) > 0;
         }
     }
 }
@@ -137,7 +150,8 @@ void pose_local(const registers_t *registers, uint32_t id, mat4 out)
     }
     sweep_t sweep;
     sweep_one_copy(&sweep, registers, node, id - node->first_id);
-    compose(&sweep, node, 0, out);
+    turn_and_scale(&sweep, node, 0, out);
+    translate(&sweep, node, 0, out);
 }
 
 void pose_evaluate_locals(pose_t *pose, const double channels[CHANNEL_MAX])
@@ -192,50 +206,79 @@ static void span(vec3 from, vec3 to, mat4 out)
     glm_vec3_cross(out[0], along, out[2]);
 }
 
-static void place(const pose_t *pose, const part_t *part, const sweep_t *sweep, uint32_t lane,
-                  placement_t *out)
+/* The node's matrix, with the part's own ends or origin. */
+static void fit(const pose_t *pose, const part_t *part, const sweep_t *sweep, uint32_t lane,
+                mat4 world, mat4 out)
 {
-    uint32_t id = pose->scene->nodes[part->node].first_id + sweep->done + lane;
-    const look_t *look = &pose->scene->looks[part->look];
-    vec4 *matrix = pose->world[id];
-    mat4 fitted;
-    if (part->spans) {
-        vec3 from;
-        vec3 to;
-        mat4 local;
-        sweep_vector(sweep, part->from, lane, from);
-        sweep_vector(sweep, part->to, lane, to);
-        span(from, to, local);
-        glm_mul(matrix, local, fitted);
-        matrix = fitted;
-    } else if (look->shape == SHAPE_MODEL) {
-        glm_translate_to(
-            matrix, (vec3){look->piece.origin[0], look->piece.origin[1], look->piece.origin[2]},
-            fitted);
-        matrix = fitted;
+    const float *origin = pose->scene->looks[part->look].piece.origin;
+    if (!part->spans) {
+        glm_translate_to(world, (vec3){origin[0], origin[1], origin[2]}, out);
+        return;
     }
+    vec3 from;
+    vec3 to;
+    mat4 local;
+    sweep_vector(sweep, part->from, lane, from);
+    sweep_vector(sweep, part->to, lane, to);
+    span(from, to, local);
+    glm_mul(world, local, out);
+}
 
-    vec4 size = {[3] = 1};
-    sweep_vector(sweep, part->size, lane, size);
-    sweep_vector(sweep, part->color, lane, out->color);
-    if (pose->dimmed[id])
-        glm_vec3_scale(out->color, DIMMING, out->color);
+/* A part's own numbers, which are often the same for every copy. */
+typedef struct {
+    vec3 size, color;
+    float opacity;
+} finish_t;
+
+static finish_t finish_of(const part_t *part, const sweep_t *sweep, uint32_t lane)
+{
+    finish_t finish;
+    sweep_vector(sweep, part->size, lane, finish.size);
+    sweep_vector(sweep, part->color, lane, finish.color);
     float opacity = (float)sweep_value(sweep, part->color[3], lane);
-    float sum = opacity + out->color[0] + out->color[1] + out->color[2];
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 4; column++)
-            out->rows[row][column] = matrix[column][row] * size[column];
-        sum += (out->rows[row][0] + out->rows[row][1]) + (out->rows[row][2] + out->rows[row][3]);
-    }
-    out->color[3] = pose->visible[id] && isfinite(sum) ? glm_clamp_zo(opacity) : 0;
+    bool finite = isfinite(opacity + finish.color[0] + finish.color[1] + finish.color[2]);
+    finish.opacity = finite ? glm_clamp_zo(opacity) : 0;
+    return finish;
+}
+
+/* Returns the sum of the row, which is finite if they all are. */
+static inline float place_row(mat4 matrix, const finish_t *finish, int row, vec4 out)
+{
+    float x = matrix[0][row] * finish->size[0];
+    float y = matrix[1][row] * finish->size[1];
+    float z = matrix[2][row] * finish->size[2];
+    float w = matrix[3][row];
+    glm_vec4_copy((vec4){x, y, z, w}, out);
+    return (x + y) + (z + w);
+}
+
+static inline void place(const pose_t *pose, uint32_t id, mat4 matrix, finish_t *finish,
+                         placement_t *out)
+{
+    float sum = place_row(matrix, finish, 0, out->rows[0]) +
+                place_row(matrix, finish, 1, out->rows[1]) +
+                place_row(matrix, finish, 2, out->rows[2]);
+    glm_vec3_scale(finish->color, pose->dimmed[id] ? DIMMING : 1, out->color);
+    out->color[3] = pose->visible[id] && isfinite(sum) ? finish->opacity : 0;
 }
 
 void pose_place(const pose_t *pose, const part_t *part, placement_t *placements)
 {
     const node_t *node = &pose->scene->nodes[part->node];
+    bool fits = part->spans || pose->scene->looks[part->look].shape == SHAPE_MODEL;
+    finish_t finish = {0};
     sweep_t sweep;
-    for (sweep_begin_copies(&sweep, &pose->registers, part->program, node); sweep_next(&sweep);) {
-        for (uint32_t lane = 0; lane < sweep.lanes; lane++)
-            place(pose, part, &sweep, lane, &placements[sweep.done + lane]);
+    sweep_begin_copies(&sweep, &pose->registers, part->program, node);
+    bool varies = part->program.count > 0;
+    while (sweep_next(&sweep)) {
+        for (uint32_t lane = 0, copy = sweep.done; lane < sweep.lanes; lane++, copy++) {
+            uint32_t id = node->first_id + copy;
+            mat4 fitted;
+            if (fits)
+                fit(pose, part, &sweep, lane, pose->world[id], fitted);
+            if (varies || copy == 0)
+                finish = finish_of(part, &sweep, lane);
+            place(pose, id, fits ? fitted : pose->world[id], &finish, &placements[copy]);
+        }
     }
 }

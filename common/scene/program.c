@@ -119,19 +119,23 @@ void program_run_steps(const instruction_t *code, const uint32_t *steps, size_t 
         registers[steps[i]] = run_step(code[steps[i]], inputs, registers);
 }
 
-void program_run_lanes(const instruction_t *code, uint32_t count, const double *inputs,
-                       lanes_t *axes, lanes_t *registers)
+void program_load_lanes(const instruction_t *code, uint32_t count, const double *inputs,
+                        lanes_t *registers)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        double value = load(code[i], inputs);
+        for (size_t lane = 0; code[i].op < OP_AXIS && lane < PROGRAM_LANES; lane++)
+            registers[i][lane] = value;
+    }
+}
+
+void program_run_lanes(const instruction_t *code, uint32_t count, lanes_t *axes, lanes_t *registers)
 {
     for (uint32_t i = 0; i < count; i++) {
         instruction_t step = code[i];
-        if (step.op >= OP_FIRST_COMPUTED) {
+        if (step.op >= OP_FIRST_COMPUTED)
             compute_lanes(step.op, registers[step.a], registers[step.b], registers[i]);
-        } else if (step.op == OP_AXIS) {
+        else if (step.op == OP_AXIS)
             memcpy(registers[i], axes[step.a], sizeof(lanes_t));
-        } else {
-            double value = load(step, inputs);
-            for (size_t lane = 0; lane < PROGRAM_LANES; lane++)
-                registers[i][lane] = value;
-        }
     }
 }

@@ -70,8 +70,12 @@ void program_run(const instruction_t *code, uint32_t count, const double *inputs
 void program_run_steps(const instruction_t *code, const uint32_t *steps, size_t count,
                        const double *inputs, double *registers);
 
+/* Gives every lane the constants and inputs, which then serve any number of runs. */
+void program_load_lanes(const instruction_t *code, uint32_t count, const double *inputs,
+                        lanes_t *registers);
+
 /* Runs once for each lane. `axes` has PROGRAM_AXES rows. */
-void program_run_lanes(const instruction_t *code, uint32_t count, const double *inputs,
-                       lanes_t *axes, lanes_t *registers);
+void program_run_lanes(const instruction_t *code, uint32_t count, lanes_t *axes,
+                       lanes_t *registers);
 
 #endif

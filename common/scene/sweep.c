@@ -37,25 +37,17 @@ void sweep_begin_copies(sweep_t *sweep, const registers_t *registers, program_t 
     sweep->values = own_program ? registers->lanes[0] : registers->shared;
     sweep->ref_stride = own_program ? PROGRAM_LANES : 1;
     sweep->lane_stride = own_program;
+    sweep->first = 0;
     for (int axis = 0; own_program && axis < PROGRAM_AXES; axis++) {
         bool repeated = axis < PROGRAM_REPEAT_AXES && node->repeats[axis];
         sweep->extents[axis] = repeated ? node->repeats[axis] : 1;
-        sweep->place[axis] = 0;
-    }
-}
-
-static void begin_at(sweep_t *sweep, uint32_t copy)
-{
-    for (int axis = PROGRAM_REPEAT_AXES - 1; axis >= 0 && copy > 0 && sweep->lane_stride; axis--) {
-        sweep->place[axis] = copy % sweep->extents[axis];
-        copy /= sweep->extents[axis];
     }
 }
 
 void sweep_one_copy(sweep_t *sweep, const registers_t *registers, const node_t *node, uint32_t copy)
 {
     sweep_begin_copies(sweep, registers, node->program, node);
-    begin_at(sweep, copy);
+    sweep->first = copy;
     sweep_next(sweep);
 }
 
@@ -67,24 +59,49 @@ void sweep_begin_plot(sweep_t *sweep, const registers_t *registers, const look_t
     sweep->extents[PROGRAM_AXIS_U] = look->steps[0] + 1;
     sweep->extents[PROGRAM_AXIS_V] = look->steps[1] + 1;
     sweep->total = sweep->extents[PROGRAM_AXIS_U] * sweep->extents[PROGRAM_AXIS_V];
-    begin_at(sweep, copy);
+    sweep->first = (uint64_t)copy * sweep->total;
 }
 
-static void run_batch(sweep_t *sweep)
+/* Each lane's place on one axis. The last axis changes fastest. */
+static void fill_axis(const sweep_t *sweep, uint32_t axis, lanes_t out)
 {
-    lanes_t axes[PROGRAM_AXES];
+    uint64_t stride = 1; /* items to a place */
+    for (uint32_t inner = axis + 1; inner < PROGRAM_AXES; inner++)
+        stride *= sweep->extents[inner];
+    uint32_t extent = sweep->extents[axis];
+    uint64_t item = sweep->first + sweep->done;
+    uint64_t left = stride - item % stride;
+    uint32_t place = (uint32_t)(item / stride % extent);
     for (int lane = 0; lane < PROGRAM_LANES; lane++) {
-        for (int axis = 0; axis < PROGRAM_AXES; axis++)
-            axes[axis][lane] = sweep->place[axis];
-        for (int axis = PROGRAM_AXES - 1; axis >= 0; axis--) {
-            if (++sweep->place[axis] < sweep->extents[axis])
-                break;
-            sweep->place[axis] = 0;
-        }
+        out[lane] = place;
+        if (--left > 0)
+            continue;
+        left = stride;
+        place = place + 1 < extent ? place + 1 : 0;
     }
+}
+
+static void run_batch(const sweep_t *sweep)
+{
     const registers_t *registers = sweep->registers;
-    program_run_lanes(registers->scene->code + sweep->program.first, sweep->program.count,
-                      registers->shared, axes, registers->lanes);
+    const instruction_t *code = registers->scene->code + sweep->program.first;
+    if (sweep->done == 0)
+        program_load_lanes(code, sweep->program.count, registers->shared, registers->lanes);
+    lanes_t axes[PROGRAM_AXES];
+    for (uint32_t i = 0; i < sweep->program.count; i++) {
+        if (code[i].op == OP_AXIS)
+            fill_axis(sweep, code[i].a, axes[code[i].a]);
+    }
+    program_run_lanes(code, sweep->program.count, axes, registers->lanes);
+}
+
+bool sweep_varies(const sweep_t *sweep, const uint32_t *refs, size_t count)
+{
+    const instruction_t *code = sweep->registers->scene->code + sweep->program.first;
+    bool varies = false;
+    for (size_t i = 0; sweep->program.count > 0 && i < count; i++)
+        varies |= code[refs[i]].op >= OP_AXIS;
+    return varies;
 }
 
 bool sweep_next(sweep_t *sweep)

@@ -3,6 +3,8 @@
  *     for (sweep_begin(&sweep, ...); sweep_next(&sweep);)
  *         for (uint32_t lane = 0; lane < sweep.lanes; lane++)
  *             use(sweep.done + lane, sweep_value(&sweep, ref, lane));
+ *
+ * Registers serve one sweep at a time.
  */
 #ifndef COMMON_SCENE_SWEEP_H
 #define COMMON_SCENE_SWEEP_H
@@ -23,7 +25,8 @@ typedef struct {
     const registers_t *registers;
     program_t program;
     uint32_t total;
-    uint32_t extents[PROGRAM_AXES], place[PROGRAM_AXES];
+    uint64_t first; /* the first item, counted over every axis */
+    uint32_t extents[PROGRAM_AXES];
     const double *values;
     size_t ref_stride, lane_stride;
 } sweep_t;
@@ -49,6 +52,9 @@ void sweep_begin_plot(sweep_t *sweep, const registers_t *registers, const look_t
 /* Evaluates the next batch. Returns false after the last. */
 bool sweep_next(sweep_t *sweep);
 
+/* Whether any of these may differ from item to item. */
+bool sweep_varies(const sweep_t *sweep, const uint32_t *refs, size_t count);
+
 static inline double sweep_value(const sweep_t *sweep, uint32_t ref, uint32_t lane)
 {
     return sweep->values[ref * sweep->ref_stride + lane * sweep->lane_stride];
@@ -57,8 +63,9 @@ static inline double sweep_value(const sweep_t *sweep, uint32_t ref, uint32_t la
 static inline void sweep_vector(const sweep_t *sweep, const uint32_t refs[3], uint32_t lane,
                                 float out[3])
 {
-    for (int i = 0; i < 3; i++)
-        out[i] = (float)sweep_value(sweep, refs[i], lane);
+    out[0] = (float)sweep_value(sweep, refs[0], lane);
+    out[1] = (float)sweep_value(sweep, refs[1], lane);
+    out[2] = (float)sweep_value(sweep, refs[2], lane);
 }
 
 #endif

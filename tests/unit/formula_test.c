@@ -87,7 +87,8 @@ static void run_lanes(desk_t *desk, expr_t expr, double t, double p, lanes_t out
     double *inputs = memory_alloc(shared_count, sizeof *inputs);
     lanes_t *registers = memory_alloc(count, sizeof *registers);
     program_run(BUFFER_ITEMS(&shared.code, instruction_t), shared_count, channels, inputs);
-    program_run_lanes(BUFFER_ITEMS(&own.code, instruction_t), count, inputs, axes, registers);
+    program_load_lanes(BUFFER_ITEMS(&own.code, instruction_t), count, inputs, registers);
+    program_run_lanes(BUFFER_ITEMS(&own.code, instruction_t), count, axes, registers);
     memcpy(out, registers[result], sizeof(lanes_t));
     free(inputs);
     free(registers);
