@@ -26,13 +26,17 @@ void buffer_truncate(buffer_t *buffer, size_t size)
     }
 }
 
-static char *grow(buffer_t *buffer, size_t size)
+static void make_room(buffer_t *buffer, size_t needed)
+{
+    buffer->capacity = needed > 2 * buffer->capacity ? needed + 64 : 2 * buffer->capacity;
+    buffer->data = memory_resize(buffer->data, buffer->capacity);
+}
+
+static inline char *grow(buffer_t *buffer, size_t size)
 {
     size_t needed = buffer->size + size + 1;
-    if (!buffer->data || needed > buffer->capacity) {
-        buffer->capacity = needed > 2 * buffer->capacity ? needed + 64 : 2 * buffer->capacity;
-        buffer->data = memory_resize(buffer->data, buffer->capacity);
-    }
+    if (!buffer->data || needed > buffer->capacity)
+        make_room(buffer, needed);
     char *added = buffer->data + buffer->size;
     buffer->size += size;
     added[size] = '\0';
@@ -48,6 +52,11 @@ void buffer_append(buffer_t *buffer, const void *bytes, size_t size)
 {
     if (size > 0)
         memcpy(grow(buffer, size), bytes, size);
+}
+
+void buffer_append_char(buffer_t *buffer, char byte)
+{
+    *grow(buffer, 1) = byte;
 }
 
 void buffer_append_text(buffer_t *buffer, const char *text)
@@ -71,24 +80,30 @@ static void append_fixed(buffer_t *buffer, uint64_t whole, int decimals)
     for (; decimals > 0 && whole % 10 == 0; decimals--)
         whole /= 10;
 
-    char text[32];
-    char *first = text + sizeof text;
-    for (int place = 0; whole > 0 || place <= decimals; place++, whole /= 10) {
+    int length = decimals + 1;
+    for (uint64_t rest = whole, place = 1; (rest /= 10) > 0; place++)
+        length += place > (uint64_t)decimals;
+    length += decimals > 0;
+    char *text = grow(buffer, (size_t)length);
+    for (int place = 0; length > 0; place++, whole /= 10) {
         if (place == decimals && place > 0)
-            *--first = '.';
-        *--first = (char)('0' + whole % 10);
+            text[--length] = '.';
+        text[--length] = (char)('0' + whole % 10);
     }
-    buffer_append(buffer, first, (size_t)(text + sizeof text - first));
 }
 
 void buffer_append_number(buffer_t *buffer, double value, int digits)
 {
     if (value < 0)
-        buffer_append_text(buffer, "-");
+        buffer_append_char(buffer, '-');
     value = fabs(value);
+    if (value < 1e15 && value == (double)(int64_t)value) {
+        append_fixed(buffer, (uint64_t)(int64_t)value, 0);
+        return;
+    }
 
     int exponent = 0;
-    if (value != 0 && (value < 1e-5 || value >= 1e15)) {
+    if (value < 1e-5 || value >= 1e15) {
         for (; value < 1; exponent--)
             value *= 10;
         for (; value >= 10; exponent++)
@@ -100,7 +115,7 @@ void buffer_append_number(buffer_t *buffer, double value, int digits)
         least_whole *= 10;
     double scale = 1;
     int decimals = 0;
-    for (; value != 0 && value * scale < least_whole; decimals++)
+    for (; value * scale < least_whole; decimals++)
         scale *= 10;
     append_fixed(buffer, (uint64_t)round(value * scale), decimals);
 

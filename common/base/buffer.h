@@ -29,6 +29,7 @@ void buffer_truncate(buffer_t *buffer, size_t size);
 void *buffer_extend(buffer_t *buffer, size_t size);
 
 void buffer_append(buffer_t *buffer, const void *bytes, size_t size);
+void buffer_append_char(buffer_t *buffer, char byte);
 void buffer_append_text(buffer_t *buffer, const char *text);
 
 /* A finite number in JSON's syntax, to `digits` (1 to 15) significant digits, or to the nearest

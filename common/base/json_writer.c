@@ -4,7 +4,7 @@
 
 static void append_quoted(buffer_t *out, const char *text)
 {
-    buffer_append_text(out, "\"");
+    buffer_append_char(out, '"');
     for (; *text; text++) {
         unsigned char byte = (unsigned char)*text;
         if (byte == '"' || byte == '\\') {
@@ -14,19 +14,19 @@ static void append_quoted(buffer_t *out, const char *text)
             const char escape[] = {'\\', 'u', '0', '0', hex[byte >> 4], hex[byte & 15]};
             buffer_append(out, escape, sizeof escape);
         } else {
-            buffer_append(out, text, 1);
+            buffer_append_char(out, *text);
         }
     }
-    buffer_append_text(out, "\"");
+    buffer_append_char(out, '"');
 }
 
 static void begin_value(buffer_t *out, const char *key)
 {
     if (out->size > 0 && out->data[out->size - 1] != '{' && out->data[out->size - 1] != '[')
-        buffer_append_text(out, ",");
+        buffer_append_char(out, ',');
     if (key) {
         append_quoted(out, key);
-        buffer_append_text(out, ":");
+        buffer_append_char(out, ':');
     }
 }
 
@@ -50,7 +50,7 @@ void json_begin_object(buffer_t *out, const char *key)
 
 void json_end_object(buffer_t *out)
 {
-    buffer_append_text(out, "}");
+    buffer_append_char(out, '}');
 }
 
 void json_begin_array(buffer_t *out, const char *key)
@@ -60,7 +60,7 @@ void json_begin_array(buffer_t *out, const char *key)
 
 void json_end_array(buffer_t *out)
 {
-    buffer_append_text(out, "]");
+    buffer_append_char(out, ']');
 }
 
 void json_put_bool(buffer_t *out, const char *key, bool value)
