@@ -89,7 +89,7 @@ EMCC := NODE_PATH=/usr/share/nodejs emcc
 WEB_OPTIMISE := -Os
 # A phone that only watches a plain scene downloads none of these, nor what only they call.
 EXTRAS := teaching_pose teaching_compose annotations_draw web_lettering tiling_set_up \
-	tiling_show_pattern wall_picture wall_turn web_set_wall \
+	tiling_show_pattern wall_picture wall_turn web_set_wall pick \
 	$(addprefix web_solo_,for_scene for_reel receive next due)
 comma := ,
 ESBUILD := esbuild --log-level=warning --minify --charset=utf8

@@ -24,7 +24,7 @@ static bool shows_scene(const viewer_t *viewer, double now_s)
     return stage && !stage->pose_stale && !viewer->frame.blank && !viewer_card(viewer, now_s);
 }
 
-/* x and y are fractions of the picture's width. */
+/* x and y are fractions of the picture's width. It needs the extras. */
 static bool pick_at(const viewer_t *viewer, double x, double y, hit_t *hit)
 {
     const frame_t *frame = &viewer->frame;
@@ -51,7 +51,7 @@ void pointing_tap(viewer_t *viewer, double x, double y, double now_s)
 {
     hit_t hit = {.id = SCENE_NONE};
     char name[SCENE_MAX_COPY_NAME] = "";
-    if (!shows_scene(viewer, now_s))
+    if (!shows_scene(viewer, now_s) || viewer->extras_missing)
         return;
     const scene_t *scene = viewer->shown->scene;
     pick_at(viewer, x, y, &hit);
@@ -99,7 +99,7 @@ static void send_spot(viewer_t *viewer, const spot_t *spot)
 double pointing_tick(viewer_t *viewer, double now_s)
 {
     laser_t *laser = &viewer->laser;
-    if (!laser->aimed)
+    if (!laser->aimed || viewer->extras_missing)
         return INFINITY;
     if (now_s < laser->sent_s + LASER_INTERVAL_S)
         return laser->sent_s + LASER_INTERVAL_S;
