@@ -7,7 +7,8 @@
 typedef struct {
     ray_t ray;
     vec3 across[2]; /* unit vectors, square to the ray and to each other */
-    buffer_t sides; /* for each vertex of a mesh, a bit for each side of the ray that it is clear of */
+    buffer_t
+        sides; /* for each vertex of a mesh, a bit for each side of the ray that it is clear of */
     float distance; /* to the nearest hit so far */
     uint32_t vertex;
 } search_t;
@@ -97,7 +98,8 @@ static const uint8_t *find_sides(search_t *search, const mesh_t *mesh, const pla
     for (size_t i = 0; i < count; i++) {
         float x = glm_vec3_dot(planes[0], vertices[i].position) + planes[0][3];
         float y = glm_vec3_dot(planes[1], vertices[i].position) + planes[1][3];
-        sides[i] = (uint8_t)((x > reach) | (x < -reach) << 1 | (y > reach) << 2 | (y < -reach) << 3);
+        sides[i] =
+            (uint8_t)((x > reach) | (x < -reach) << 1 | (y > reach) << 2 | (y < -reach) << 3);
     }
     return sides;
 }
@@ -157,7 +159,8 @@ bool pick(const pose_t *pose, ray_t ray, geometry_fn *geometry_of, const void *c
 {
     const scene_t *scene = pose->scene;
     search_t search = {.ray = ray, .distance = INFINITY};
-    glm_vec3_crossn(ray.direction, fabsf(ray.direction[2]) < 0.9F ? GLM_ZUP : GLM_XUP, search.across[0]);
+    glm_vec3_crossn(ray.direction, fabsf(ray.direction[2]) < 0.9F ? GLM_ZUP : GLM_XUP,
+                    search.across[0]);
     glm_vec3_cross(ray.direction, search.across[0], search.across[1]);
     mesh_scratch_t scratch = {0};
     buffer_t placed = {0};

@@ -9,7 +9,15 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FINAL = 0x80, MASKED = 0x80, OPCODE = 0x0f, TEXT = 0x1, BINARY = 0x2, PING = 0x9, PONG = 0xa };
+enum {
+    FINAL = 0x80,
+    MASKED = 0x80,
+    OPCODE = 0x0f,
+    TEXT = 0x1,
+    BINARY = 0x2,
+    PING = 0x9,
+    PONG = 0xa
+};
 enum { MAX_SHORT_LENGTH = 125, LENGTH_IN_2_BYTES, LENGTH_IN_8_BYTES };
 
 void wire_open(wire_t *wire, const link_t *link)

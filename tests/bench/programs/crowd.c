@@ -110,14 +110,16 @@ static void tick_all(crowd_t *crowd)
     if (now_s < crowd->due_s)
         return;
     crowd->due_s = INFINITY;
-    for (member_t *member = crowd->members; member < crowd->members + crowd->joined_count; member++) {
+    for (member_t *member = crowd->members; member < crowd->members + crowd->joined_count;
+         member++) {
         if (now_s >= member->due_s)
             tick(crowd, member, monotonic_s());
         crowd->due_s = maths_min(crowd->due_s, member->due_s);
     }
 }
 
-static void count_message(tally_t *tally, member_t *member, bool is_update, size_t size, double now_s)
+static void count_message(tally_t *tally, member_t *member, bool is_update, size_t size,
+                          double now_s)
 {
     tally->messages++;
     tally->bytes += size;
