@@ -23,7 +23,12 @@ async function checkFigure(scope, name, scene) {
 }
 
 async function stateFigure(name, server) {
-  const read = async () => (await fetch(`${server.join}api/state`)).arrayBuffer();
+  async function read() {
+    const headers = { Authorization: `Bearer ${server.key}` };
+    const response = await fetch(`${server.join}api/state`, { headers });
+    if (!response.ok) throw new Error(`api/state answered ${response.status}`);
+    await response.arrayBuffer();
+  }
   const ms = await medianOf(ROUNDS, async () => (await timed(read)).ms);
   return figure(`api/state: ${name}`, ms, "ms");
 }
@@ -43,13 +48,18 @@ async function viewFigures(scope, name, server, node) {
     return 1e3 * median(lines.map(({ frame }) => frame));
   }
   await server.command({ type: "select", node });
-  const figures = [figure(`A frame of ${name}: plain`, await frameMs(), "ms")];
+  const plain = await frameMs();
+  const costs = [];
   for (const view of [...VIEWS, "freeze", "build"]) {
     await server.command({ type: "show", view, on: true });
-    figures.push(figure(`A frame of ${name}: ${view}`, await frameMs(), "ms", FRAME_MS));
+    costs.push({ view, ms: await frameMs() });
     await server.command({ type: "show", view: "plain" });
   }
-  return figures;
+  const [{ view, ms }] = costs.sort((a, b) => b.ms - a.ms);
+  return [
+    figure(`The core's frame: ${name}`, plain, "ms", FRAME_MS),
+    figure(`The same with the dearest teaching view, ${view}`, ms, "ms", FRAME_MS),
+  ];
 }
 
 const measureScene = (name, scene, node) =>

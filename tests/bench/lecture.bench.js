@@ -17,10 +17,12 @@ const PERIOD_MS = 8000; // one drag and its rest
 const WARM_UP_MS = 4000; // for the peers' compilers, and for probes to reach their usual rate
 
 /** The targets are the most that ours may be, as a share of the peer's. */
+const COLYSEUS_TARGETS = { cpu: 1 / 3, bytes: 1 / 50, rss: 1 / 10 };
 const PEERS = [
-  { name: "Colyseus at 20 Hz", start: startColyseus, hz: 20, cpu: 1 / 3, bytes: 1 / 50, rss: 0.1 },
-  { name: "Colyseus at 60 Hz", start: startColyseus, hz: 60, cpu: 1 / 8 },
-  { name: "Bun at 20 Hz", start: startBun, hz: 20, cpu: 1 / 2 },
+  { name: "Colyseus on Node, 20 Hz", start: startColyseus, on: "Node", hz: 20, ...COLYSEUS_TARGETS },
+  { name: "Colyseus on Bun, 20 Hz", start: startColyseus, on: "Bun", hz: 20, ...COLYSEUS_TARGETS },
+  { name: "Colyseus on Bun, 60 Hz", start: startColyseus, on: "Bun", hz: 60, cpu: 1 / 8 },
+  { name: "Bun's publish, 20 Hz", start: startBun, hz: 20, cpu: 1 / 2 },
 ];
 
 function residentMegabytes({ pid }) {
@@ -51,8 +53,8 @@ async function observeOurs(scope, viewers) {
   return observe(server, viewers, crowd, await startWitness(scope, server, offset));
 }
 
-async function observePeer(scope, viewers, { start, hz }) {
-  const server = await start(scope, hz);
+async function observePeer(scope, viewers, { start, hz, on }) {
+  const server = await start(scope, hz, on);
   const seats = await server.reserve(viewers);
   const crowd = await startCrowd(scope, { ...server, seats }, viewers, "peer");
   return observe(server, viewers, crowd, await startPeerWitness(scope, server));

@@ -8,14 +8,17 @@ import { follow } from "../support/instruments.js";
 import { CODE, LECTURE_NODES, PATCH, STEPS_PER_UNIT } from "./world.js";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const NODE = here(`node_modules/node-linux-${process.arch}/bin/node`);
-const BUN = here(`node_modules/@oven/bun-linux-${process.arch.replace("arm", "aarch")}/bin/bun`);
+const RUNTIMES = {
+  Node: here(`node_modules/node-linux-${process.arch}/bin/node`),
+  Bun: here(`node_modules/@oven/bun-linux-${process.arch.replace("arm", "aarch")}/bin/bun`),
+};
 
 // DO_NOT_TRACK turns Bun's crash reports off. The other would have Colyseus listen elsewhere.
 const env = { NODE_ENV: "production", DO_NOT_TRACK: "1", COLYSEUS_CLOUD: undefined };
 
 async function start(scope, runtime, script, hz) {
-  const { child, next } = follow(script, launch(scope, runtime, [here(script), `${hz}`], { env }));
+  const launched = launch(scope, RUNTIMES[runtime], [here(script), String(hz)], { env });
+  const { child, next } = follow(script, launched);
   const origin = `http://127.0.0.1:${(await next()).port}`;
   return { child, origin, join: `${origin}/PEERROOM/`, hz };
 }
@@ -44,7 +47,8 @@ function createColyseusReader() {
   };
 }
 
-async function startColyseusOn(runtime, scope, hz) {
+/** Bun has uWebSockets behind the `ws` interface, which makes it the faster runtime for this. */
+export async function startColyseus(scope, hz, runtime) {
   const server = await start(scope, runtime, "colyseus-server.js", hz);
   async function reserve(count) {
     const seats = [];
@@ -53,8 +57,6 @@ async function startColyseusOn(runtime, scope, hz) {
   }
   return { ...server, reserve, createReader: createColyseusReader };
 }
-
-export const startColyseus = (scope, hz) => startColyseusOn(process.env.ONBUN ? BUN : NODE, scope, hz);
 
 function readBunPatch(bytes) {
   if (bytes[0] !== CODE.patch) return null;
@@ -69,7 +71,7 @@ function readBunPatch(bytes) {
 }
 
 export const startBun = async (scope, hz) => ({
-  ...(await start(scope, BUN, "bun-server.js", hz)),
+  ...(await start(scope, "Bun", "bun-server.js", hz)),
   reserve: async (count) => Array(count).fill("/"),
   createReader: () => readBunPatch,
 });
