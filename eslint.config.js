@@ -24,6 +24,7 @@ export default [
       },
     },
   },
+  { files: ["tests/bench/peers/bun-server.js"], languageOptions: { globals: { Bun: "readonly" } } },
   // Tests run in Node, and hand functions to the browser.
   { files: ["tests/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

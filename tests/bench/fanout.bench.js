@@ -7,7 +7,7 @@ import { startBareCrowd, startCrowd, startDrag } from "./support/instruments.js"
 import { withScope } from "./support/scope.js";
 
 const ROUNDS = 5;
-const ROUND_MS = 2500;
+const ROUND_MS = 1500;
 const WARM_UP_MS = 300;
 const FIRST_PROBES_MS = 4000; // viewers who have just settled their clocks are unusually quiet
 

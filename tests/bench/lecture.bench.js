@@ -12,9 +12,9 @@ import { withScope } from "./support/scope.js";
 import { repeated, saveScene } from "./support/swarm.js";
 import { errorsOf, sceneClockOffset, startWitness } from "./support/truth.js";
 
-const CROWDS = process.env.N ? [+process.env.N] : [300, 3000];
+const CROWDS = [300, 3000];
 const PERIOD_MS = 8000; // one drag and its rest
-const WARM_UP_MS = 4000; // for the peers' compilers, and for probes to reach their usual rate
+const WARM_UP_MS = 3000; // for the peers' compilers, and for probes to reach their usual rate
 
 /** The targets are the most that ours may be, as a share of the peer's. */
 const COLYSEUS_TARGETS = { cpu: 1 / 3, bytes: 1 / 50, rss: 1 / 10 };
@@ -25,9 +25,9 @@ const PEERS = [
   { name: "Bun's publish, 20 Hz", start: startBun, hz: 20, cpu: 1 / 2 },
 ];
 
-function residentMegabytes({ pid }) {
-  const [, kibibytes] = readFileSync(`/proc/${pid}/status`, "utf8").match(/VmRSS:\s*(\d+)/);
-  return (kibibytes * 1024) / 1e6;
+function megabytesOf({ pid }, field) {
+  const status = readFileSync(`/proc/${pid}/status`, "utf8");
+  return (status.match(`${field}:\\s*(\\d+)`)[1] * 1024) / 1e6;
 }
 
 const percentOfCore = ({ serverCpu, seconds }) => (100 * serverCpu) / seconds;
@@ -41,7 +41,8 @@ async function observe(server, viewers, crowd, sights) {
     cpu: percentOfCore(report),
     bytes: report.bytes / report.seconds / viewers,
     rate: report.updates / report.seconds / viewers,
-    rss: residentMegabytes(server.child),
+    rss: megabytesOf(server.child, "VmRSS"),
+    own: megabytesOf(server.child, "RssAnon"),
     ...errorsOf(sights),
   };
 }
@@ -67,10 +68,14 @@ async function bareCpu(scope, viewers, report) {
 
 /** Bytes do not depend on the crowd, and memory is compared for the smaller. */
 function figuresOf(side, name, small) {
+  const sizes = [
+    figure(`${name}: to a viewer`, side.bytes, "B/s"),
+    figure(`${name}: server memory`, side.rss, "MB"),
+    figure(`${name}: that, less its program and libraries`, side.own, "MB"),
+  ];
   return [
     figure(`${name}: server CPU, of a core`, side.cpu, "%"),
-    ...(small ? [figure(`${name}: to a viewer`, side.bytes, "B/s")] : []),
-    ...(small ? [figure(`${name}: server memory`, side.rss, "MB")] : []),
+    ...(small ? sizes : []),
     figure(`${name}: nodes' error, of the scene's width`, side.nodeError, "%"),
     figure(`${name}: camera's error`, side.cameraError, "degrees"),
   ];

@@ -1,7 +1,6 @@
 // A lecture on Bun's publish(): `bun-server.js HZ` prints {"port":N}. Each patch is one binary
 // message for everyone, with 16 bits to a coordinate.
 
-/* global Bun */
 import {
   CODE,
   LECTURE_NODES,

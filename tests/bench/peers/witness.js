@@ -50,7 +50,10 @@ export async function startPeerWitness(scope, server) {
   const [patches, sights] = [[], []];
   const read = server.createReader();
   const presenter = await connect(scope, server, () => {});
-  await connect(scope, server, (bytes) => patches.push(...[read(bytes) ?? []].flat()));
+  await connect(scope, server, (bytes) => {
+    const patch = read(bytes);
+    if (patch) patches.push(patch);
+  });
 
   const start = sharedSeconds();
   let timer;
