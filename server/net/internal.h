@@ -42,9 +42,15 @@ struct transport {
 
 double transport_now(const transport_t *transport);
 
+/* Whether a connection is plain HTTP, on a port that serves HTTPS. It must be served nothing. */
+bool transport_is_exposed(const transport_t *transport, struct lws *wsi);
+
 /* Writes once. Returns false if the connection is lost. */
 bool transport_write(transport_t *transport, struct lws *wsi, const void *bytes, size_t size,
                      enum lws_write_protocol how);
+
+/* Joins the arguments, which the library has split and decoded. Those that do not fit are lost. */
+const char *http_query(struct lws *wsi, char *out, size_t size);
 
 /* Shows the dropped model that has been imported, and answers whoever sent it. */
 void http_on_import(void *context, double now_s);
