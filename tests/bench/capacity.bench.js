@@ -11,15 +11,22 @@ const VIEWERS = 10000;
 const WARM_UP_MS = 2000;
 const WINDOW_MS = 10000;
 
-function confineToOneCore({ pid }) {
-  const [, core] = readFileSync(`/proc/${pid}/status`, "utf8").match(/Cpus_allowed_list:\s*(\d+)/);
-  execFileSync("taskset", ["--all-tasks", "--cpu-list", "--pid", core, String(pid)]);
+/** The first and the last of the cores that we may use. */
+function outerCores() {
+  const [, list] = readFileSync("/proc/self/status", "utf8").match(/Cpus_allowed_list:\s*(\S+)/);
+  const cores = list.split(/[-,]/);
+  return [cores[0], cores.at(-1)];
 }
+
+const confine = ({ pid }, core) =>
+  execFileSync("taskset", ["--all-tasks", "--cpu-list", "--pid", core, String(pid)]);
 
 export default async function (scope) {
   const server = await startServer(scope, "table");
-  confineToOneCore(server.child);
   const crowd = await startCrowd(scope, server, VIEWERS);
+  const cores = outerCores();
+  confine(server.child, cores[0]);
+  confine(crowd.child, cores[1]); // or Linux wakes it on the server's core
   await startDrag(scope, server);
   await sleep(WARM_UP_MS);
   const { fewestUpdates, seconds, serverCpu, worstGap } = await crowd.during(() => sleep(WINDOW_MS));

@@ -72,6 +72,6 @@ export default async function (scope) {
     figure("Their ratio", ms("ours") / ms("usual"), "x", 0.5),
     figure("The same for three.js writing only the translations", ms("tuned"), "ms"),
     figure("Their ratio", ms("ours") / ms("tuned"), "x", 0.5),
-    figure("That ratio in scripts alone", ms("ours", "script") / ms("tuned", "script"), "x"),
+    figure("Of our time, Chromium's outside scripts", ms("ours") - ms("ours", "script"), "ms"),
   ];
 }

@@ -51,6 +51,7 @@ export async function startCrowd(scope, server, viewers, manner = "probing") {
   const report = () => (crowd.child.kill("SIGUSR1"), crowd.next());
   await crowd.next();
   return {
+    child: crowd.child,
     async during(work) {
       await report();
       await work();
