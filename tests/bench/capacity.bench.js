@@ -29,7 +29,8 @@ export default async function (scope) {
   confine(crowd.child, cores[1]); // or Linux wakes it on the server's core
   await startDrag(scope, server);
   await sleep(WARM_UP_MS);
-  const { fewestUpdates, seconds, serverCpu, worstGap } = await crowd.during(() => sleep(WINDOW_MS));
+  const report = await crowd.during(() => sleep(WINDOW_MS));
+  const { fewestUpdates, seconds, serverCpu, worstGap } = report;
   const size = `${VIEWERS.toLocaleString("en")} viewers on one core`;
   return [
     figureAtLeast(`${size}: the fewest updates that any gets`, fewestUpdates / seconds, "Hz", 10),

@@ -17,10 +17,10 @@ const PERIOD_MS = 8000; // one drag and its rest
 const WARM_UP_MS = 3000; // for the peers' compilers, and for probes to reach their usual rate
 
 /** The targets are the most that ours may be, as a share of the peer's. */
-const COLYSEUS_TARGETS = { cpu: 1 / 3, bytes: 1 / 50, rss: 1 / 10 };
+const AT_20_HZ = { cpu: 1 / 3, bytes: 1 / 50, rss: 1 / 10 };
 const PEERS = [
-  { name: "Colyseus on Node, 20 Hz", start: startColyseus, on: "Node", hz: 20, ...COLYSEUS_TARGETS },
-  { name: "Colyseus on Bun, 20 Hz", start: startColyseus, on: "Bun", hz: 20, ...COLYSEUS_TARGETS },
+  { name: "Colyseus on Node, 20 Hz", start: startColyseus, on: "Node", hz: 20, ...AT_20_HZ },
+  { name: "Colyseus on Bun, 20 Hz", start: startColyseus, on: "Bun", hz: 20, ...AT_20_HZ },
   { name: "Colyseus on Bun, 60 Hz", start: startColyseus, on: "Bun", hz: 60, cpu: 1 / 8 },
   { name: "Bun's publish, 20 Hz", start: startBun, hz: 20, cpu: 1 / 2 },
 ];

@@ -37,7 +37,9 @@ const rootMeanSquare = (values) =>
   Math.sqrt(values.reduce((sum, value) => sum + value ** 2, 0) / values.length);
 
 const nodeErrors = ({ time, nodes }) =>
-  nodes.map(([x, y, z], i) => Math.hypot(x - swarmX(i, time), y - swarmY(i, time), z - swarmZ(i, time)));
+  nodes.map(([x, y, z], i) =>
+    Math.hypot(x - swarmX(i, time), y - swarmY(i, time), z - swarmZ(i, time)),
+  );
 
 const turn = (from, to) => ((((to - from) % 360) + 540) % 360) - 180;
 const cameraError = ({ hand, camera }) => Math.hypot(...hand.map((to, i) => turn(camera[i], to)));
