@@ -7,6 +7,7 @@ test:
 	@$(MAKE) --no-print-directory tools
 	@$(MAKE) --no-print-directory all lint
 	@$(MAKE) --no-print-directory test-unit
+	@$(MAKE) --no-print-directory test-fuzz
 	@$(MAKE) --no-print-directory test-e2e
 
 tools:
@@ -43,7 +44,7 @@ test-e2e: all node_modules/.package-lock.json
 	@status=0; for file in $(E2E); do \
 		BUILD=$(BUILD) node --test-reporter=spec $$file || status=1; done; exit $$status
 
--include tests/unit/unit.mk tests/bench/bench.mk
+-include tests/unit/unit.mk tests/fuzz/fuzz.mk tests/bench/bench.mk
 
 # Built only for the tests that run them.
 test-e2e: $(if $(filter %/soak.test.js %/networks.test.js %/restart.test.js,$(E2E)),$(BUILD)/bench/hall)

@@ -12,6 +12,7 @@
 #include "server/cli/signals.h"
 #include "server/cli/terminal.h"
 #include "server/cli/window.h"
+#include "server/files/importer.h"
 #include "server/files/reloader.h"
 #include "server/files/user_folder.h"
 #include "server/net/transport.h"
@@ -221,7 +222,7 @@ static void run(server_t *server)
     const options_t *options = server->options;
     if (server->uplink)
         reach_relays(server);
-    announce_room(options, &server->listener, &server->pass, room_name(server->room),
+    announce_room(options, &server->listener, &server->site, &server->pass, room_name(server->room),
                   server->recorder ? recorder_earlier_s(server->recorder) : 0);
     if (options->window)
         server->window =
