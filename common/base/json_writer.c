@@ -6,7 +6,7 @@
 
 static void append_quoted(buffer_t *out, const char *text)
 {
-    buffer_append_text(out, "\"");
+    buffer_append_char(out, '"');
     for (size_t width; *text; text += width) {
         unsigned char byte = (unsigned char)*text;
         width = utf8_width(text);
@@ -24,16 +24,16 @@ static void append_quoted(buffer_t *out, const char *text)
             buffer_append(out, text, width);
         }
     }
-    buffer_append_text(out, "\"");
+    buffer_append_char(out, '"');
 }
 
 static void begin_value(buffer_t *out, const char *key)
 {
     if (out->size > 0 && out->data[out->size - 1] != '{' && out->data[out->size - 1] != '[')
-        buffer_append_text(out, ",");
+        buffer_append_char(out, ',');
     if (key) {
         append_quoted(out, key);
-        buffer_append_text(out, ":");
+        buffer_append_char(out, ':');
     }
 }
 
@@ -57,7 +57,7 @@ void json_begin_object(buffer_t *out, const char *key)
 
 void json_end_object(buffer_t *out)
 {
-    buffer_append_text(out, "}");
+    buffer_append_char(out, '}');
 }
 
 void json_begin_array(buffer_t *out, const char *key)
@@ -67,7 +67,7 @@ void json_begin_array(buffer_t *out, const char *key)
 
 void json_end_array(buffer_t *out)
 {
-    buffer_append_text(out, "]");
+    buffer_append_char(out, ']');
 }
 
 void json_put_bool(buffer_t *out, const char *key, bool value)
