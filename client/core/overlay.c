@@ -5,6 +5,7 @@
 #include "client/core/legend.h"
 #include "client/core/viewer_state.h"
 #include "common/base/json_writer.h"
+#include "common/base/text.h"
 
 /* A left-to-right mark and a bidirectional isolate, so that a name cannot reorder our words. */
 #define BEGIN_NAME "\xe2\x80\x8e\xe2\x81\xa8"
@@ -158,7 +159,7 @@ static const char *card_text(viewer_t *viewer, double now_s)
     if (card == &viewer->pairing)
         return "Scan with your own phone\nto make it a remote.\nGood once, for two minutes.\nKeep "
                "it off the projector.";
-    const char *host = card ? card->link + (strncmp(card->link, "http://", 7) == 0 ? 7 : 0) : "";
+    const char *host = card ? card->link + (starts_with(card->link, "http://") ? 7 : 0) : "";
     if (strlen(host) <= CODE_AND_SLASHES)
         return "";
     const char *code = host + strlen(host) - CODE_AND_SLASHES + 1;

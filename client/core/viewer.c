@@ -311,7 +311,7 @@ static void receive_welcome(viewer_t *viewer, const json_t *message)
     JSON_FOR_EACH (lesson, json_get(message, "lessons")) {
         const char *name = json_string(lesson);
         if (name)
-            buffer_append(&viewer->lessons, name, strlen(name) + 1);
+            buffer_list_text(&viewer->lessons, name);
     }
 }
 

@@ -59,7 +59,7 @@ void drop_add(drop_t *drop, const char *path)
     inspect(path, &drop->objection);
     drop->total_bytes += size_of(path);
     if (model_format_of(path) == FORMAT_NONE)
-        buffer_append(&drop->companions, path, strlen(path) + 1);
+        buffer_list_text(&drop->companions, path);
     else if (drop->model_count++ == 0)
         drop->model = path_format("%s", path);
 }

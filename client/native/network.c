@@ -9,6 +9,7 @@
 #include "client/native/network_internal.h"
 #include "client/native/trust.h"
 #include "common/base/memory.h"
+#include "common/base/text.h"
 #include "common/host/file.h"
 #include "common/host/monotonic.h"
 
@@ -145,7 +146,7 @@ static const char *explain(const letter_t *connection, const char *library_words
 {
     if (connection->event.distrust)
         return connection->event.distrust;
-    if (library_words && (strstr(library_words, "SSL") || strncmp(library_words, "tls", 3) == 0))
+    if (library_words && (strstr(library_words, "SSL") || starts_with(library_words, "tls")))
         return "HTTPS could not be set up; should the link begin with http://?";
     return library_words ? library_words : "no answer";
 }

@@ -183,7 +183,7 @@ static void paint_lettering(panel_t *panel, int margin)
     cairo_t *cairo = begin_painting(panel->width, panel->height);
     cairo_set_source_rgb(cairo, (panel->ink >> 24) / 255.0, (panel->ink >> 16 & 0xff) / 255.0,
                          (panel->ink >> 8 & 0xff) / 255.0);
-    cairo_translate(cairo, margin, margin + round(LETTER_BASELINE * (float)size));
+    cairo_translate(cairo, margin, margin + round((double)LETTER_BASELINE * size));
     cairo_scale(cairo, (double)panel->style.max_width * PANGO_SCALE / (width > 0 ? width : 1), 1);
     pango_cairo_show_layout_line(cairo, pango_layout_get_line_readonly(layout, 0));
     upload(panel, cairo);

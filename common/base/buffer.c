@@ -64,6 +64,11 @@ void buffer_append_text(buffer_t *buffer, const char *text)
     buffer_append(buffer, text, strlen(text));
 }
 
+void buffer_list_text(buffer_t *buffer, const char *text)
+{
+    buffer_append(buffer, text, strlen(text) + 1);
+}
+
 bool buffer_equals(const buffer_t *a, const buffer_t *b)
 {
     return a->size == b->size && memcmp(buffer_text(a), buffer_text(b), a->size) == 0;

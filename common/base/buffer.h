@@ -32,6 +32,9 @@ void buffer_append(buffer_t *buffer, const void *bytes, size_t size);
 void buffer_append_char(buffer_t *buffer, char byte);
 void buffer_append_text(buffer_t *buffer, const char *text);
 
+/* With its NUL, as one of a list of texts. */
+void buffer_list_text(buffer_t *buffer, const char *text);
+
 /* A finite number in JSON's syntax, to `digits` (1 to 15) significant digits, or to the nearest
  * whole number if that has more. This is several times faster than printf, which it also keeps out
  * of the browser's download. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/base/memory.h"
+#include "common/base/text.h"
 
 /* clang-format off */
 const char *const key_codes[KEY_USAGE_COUNT] = {
@@ -33,7 +34,7 @@ const char *key_cap(const char *code)
         if (strcmp(code, arrows[i][0]) == 0)
             return arrows[i][1];
     }
-    if (strncmp(code, "Key", 3) == 0)
+    if (starts_with(code, "Key"))
         return code + 3;
-    return strncmp(code, "Digit", 5) == 0 ? code + 5 : code;
+    return starts_with(code, "Digit") ? code + 5 : code;
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/text.h"
 #include "common/model/format.h"
 #include "server/compile/suggest.h"
 
@@ -166,7 +167,7 @@ bool options_parse(int count, char **arguments, options_t *options, failure_t *e
             return true;
         }
         const char *argument = arguments[optind - 1];
-        if (letter == '?' && optopt && strncmp(argument, "--", 2) != 0)
+        if (letter == '?' && optopt && !starts_with(argument, "--"))
             return fail(err, "unknown option -%c; options have two dashes", optopt);
         if (letter == '?' && optopt)
             return fail(err, "%.*s takes no value", (int)strcspn(argument, "="), argument);
@@ -174,7 +175,7 @@ bool options_parse(int count, char **arguments, options_t *options, failure_t *e
             return refuse_unknown(argument, err);
         if (letter == ':')
             return fail(err, "%s needs a value", argument);
-        if (flags[index].has_arg && (!*optarg || strncmp(optarg, "--", 2) == 0))
+        if (flags[index].has_arg && (!*optarg || starts_with(optarg, "--")))
             return fail(err, "--%s needs a value", flags[index].name);
         if (!read_flag(letter, options, err))
             return false;

@@ -6,14 +6,10 @@
 #include <string.h>
 
 #include "common/base/memory.h"
+#include "common/base/text.h"
 #include "common/base/utf8.h"
 
 #define WHITE_SPACE " \t\r\n"
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static bool is_curly_quote(const char *text)
 {

@@ -129,7 +129,7 @@ static bool is_unchanged(const char *path, const char *digest, void *context)
 static bool note_path(const char *path, const char *digest, void *paths)
 {
     (void)digest;
-    buffer_append(paths, path, strlen(path) + 1);
+    buffer_list_text(paths, path);
     return true;
 }
 
@@ -202,7 +202,7 @@ imported_t *imported_unpack(import_kind_t kind, const buffer_t *bundle)
         else if (entry.tag == BUNDLE_FULL || entry.tag == BUNDLE_LIGHT)
             add_asset(imported, kind, entry);
         else if (entry.tag == BUNDLE_WARNING)
-            buffer_append(&imported->warnings, text_of(entry), strlen(text_of(entry)) + 1);
+            buffer_list_text(&imported->warnings, text_of(entry));
         imported->declares_up |= entry.tag == BUNDLE_DECLARES_UP;
     }
     return imported;

@@ -14,7 +14,7 @@
 static void load_file(show_t *show, const char *path, buffer_t *paths)
 {
     if (paths)
-        buffer_append(paths, path, strlen(path) + 1);
+        buffer_list_text(paths, path);
     if (access(path, F_OK) != 0)
         return;
     buffer_t text = {0};

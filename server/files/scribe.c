@@ -89,7 +89,7 @@ void scribe_post_named(scribe_t *scribe, chore_fn *chore, void *context, const c
                        const buffer_t *contents)
 {
     buffer_t bytes = {0};
-    buffer_append(&bytes, name, strlen(name) + 1);
+    buffer_list_text(&bytes, name);
     buffer_append(&bytes, contents->data, contents->size);
     enqueue(scribe, chore, context, bytes.data, bytes.size);
 }

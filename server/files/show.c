@@ -35,7 +35,7 @@ typedef struct {
 static void note_path(buffer_t *paths, const char *path)
 {
     if (paths)
-        buffer_append(paths, path, strlen(path) + 1);
+        buffer_list_text(paths, path);
 }
 
 static const imported_t *add_import(loading_t *loading, import_kind_t kind, const char *spelt,

@@ -12,6 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/base/text.h"
+
 /* A stalled viewer stops being writable after this many unsent bytes, where the kernel would
  * otherwise take megabytes of updates that are stale by the time they arrive. */
 enum { MAX_UNSENT_BYTES = 4096 };
@@ -90,7 +92,7 @@ static void describe(listener_t *listener)
     memcpy(listener->public_host, listener->local_host, LISTENER_HOST_BYTES);
     if (everywhere)
         find_lan_address(listener);
-    listener->private_to_machine = strncmp(host, "127.", 4) == 0 || strcmp(host, "::1") == 0;
+    listener->private_to_machine = starts_with(host, "127.") || strcmp(host, "::1") == 0;
 }
 
 static void set_option(int fd, int level, int option, int value)

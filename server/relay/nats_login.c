@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/base/memory.h"
+#include "common/base/text.h"
 #include "common/host/file.h"
 
 #define COMMON_SPACE "default"
@@ -51,9 +52,9 @@ static bool use_urls(const char *given, natsOptions *options, char user[WIRE_MAX
         url += strspn(url, " ");
         char *host = strstr(url, "://") ? strstr(url, "://") + 3 : url;
         char *at = strrchr(host, '@');
-        secure |= strncmp(url, "tls://", 6) == 0;
+        secure |= starts_with(url, "tls://");
         sound = count < MAX_SERVERS && is_address(at ? at + 1 : host) &&
-                (host == url || strncmp(url, "nats://", 7) == 0 || strncmp(url, "tls://", 6) == 0);
+                (host == url || starts_with(url, "nats://") || starts_with(url, "tls://"));
         if (at) {
             *at = '\0';
             use_secret(host, options, user);

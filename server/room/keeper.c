@@ -119,7 +119,7 @@ static void forget_other_models(keeper_t *keeper, const show_t *show)
     buffer_truncate(names, 0);
     for (size_t i = 0; i < kept_asset_count(show); i++) {
         const char *name = BUFFER_ITEMS(&show->assets, asset_t *)[i]->name;
-        buffer_append(names, name, strlen(name) + 1);
+        buffer_list_text(names, name);
     }
     scribe_post(keeper->scribe, sweep_models, keeper, buffer_text(names), names->size);
 }

@@ -1,13 +1,13 @@
 // Navigation to first picture over a slow link, against a minimal three.js page.
 
 import { PHONE, launchChromium, newPage } from "../support/browser.js";
+import { startFaults } from "../support/faults.js";
 import { startServer } from "../support/programs.js";
 import { startThreeServer } from "./peers/three-server.js";
 import { figure, median } from "./support/figures.js";
 import { withScope } from "./support/scope.js";
-import { throttle } from "./support/throttle.js";
 
-const LINK = { bitsPerSecond: 10e6, roundTripMs: 10 };
+const LINK = { bitsPerSecond: 10e6, delayMs: 5 };
 const ROUNDS = 7;
 const NO_SHADER_CACHE = ["--disable-gpu-program-cache", "--disable-gpu-shader-disk-cache"];
 const FEWEST_COLOURS = 4; // down the middle: the background, the floor, the table and its shadow
@@ -44,7 +44,8 @@ function watchForPicture() {
 async function timeVisit(scope, browser, address) {
   const page = await newPage(scope, browser, PHONE);
   await page.addInitScript(watchForPicture);
-  await page.goto(await throttle(scope, address, LINK), { waitUntil: "commit" });
+  const slow = await startFaults(scope, { join: address, port: new URL(address).port }, LINK);
+  await page.goto(slow.join, { waitUntil: "commit" });
   const picture = await page.waitForFunction(() => globalThis.firstPicture);
   const { colours, ...times } = await picture.jsonValue();
   if (colours < FEWEST_COLOURS) throw new Error(`the first picture of ${address} shows no scene`);

@@ -28,7 +28,7 @@ export async function startFaults(t, server, line = {}) {
     function carry(size, deliver) {
       const startMs = Math.max(freeMs[direction], performance.now());
       freeMs[direction] = startMs + (8000 * size) / bitsPerSecond;
-      const dueMs = freeMs[direction] + delayMs + jitterMs * Math.random();
+      const dueMs = Math.max(freeMs[direction], pair.openMs) + delayMs + jitterMs * Math.random();
       if ((underWay += size) > WINDOW_BYTES) from.pause();
       previous = previous.then(async () => {
         if (dueMs > performance.now()) await sleep(dueMs - performance.now());
@@ -51,7 +51,8 @@ export async function startFaults(t, server, line = {}) {
   const proxy = createServer({ noDelay: true }, (client) => {
     if (refusing) return client.resetAndDestroy();
     const upstream = connect({ host: "127.0.0.1", port: server.port, noDelay: true });
-    const pair = { sockets: [client, upstream], dead: false };
+    const openMs = performance.now() + 2 * delayMs; // TCP's handshake
+    const pair = { sockets: [client, upstream], dead: false, openMs };
     pairs.add(pair);
     client.once("data", (chunk) => requests.push(String(chunk).split("\r")[0]));
     client.on("data", (chunk) => (pair.dead ||= swallows(String(chunk))));
@@ -71,7 +72,7 @@ export async function startFaults(t, server, line = {}) {
   const through = (link) => link.replace(`:${server.port}/`, `:${proxy.address().port}/`);
   return {
     join: through(server.join),
-    present: through(server.present),
+    present: server.present && through(server.present),
     requests,
     /** Resets every connection, at both ends. */
     reset,

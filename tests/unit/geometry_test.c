@@ -5,6 +5,7 @@
 
 #include "common/host/gzip.h"
 #include "common/scene/look_mesh.h"
+#include "server/files/importer.h"
 #include "tests/unit/fixture.h"
 #include "tests/unit/unit.h"
 

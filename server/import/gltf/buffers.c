@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/memory.h"
+#include "common/base/text.h"
 #include "server/import/gltf/document.h"
 
 #define MESHOPT "EXT_meshopt_compression"
@@ -12,7 +13,7 @@ enum { MAX_BINARY_BYTES = 2000 << 20 };
 
 bool read_uri(job_t *job, const char *uri, buffer_t *out, failure_t *err)
 {
-    if (strncmp(uri, "data:", 5) != 0) {
+    if (!starts_with(uri, "data:")) {
         char *path = memory_copy(uri, strlen(uri));
         percent_decode(path);
         bool read = job_read_companion(job, path, out, err);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/base/memory.h"
+#include "common/base/text.h"
 #include "common/scene/scene.h"
 #include "server/import/gltf/document.h"
 
@@ -80,11 +81,6 @@ static bool check_extensions(gltf_t *gltf, const char *list, bool required)
         job_warn(gltf->job, "the glTF extension %.100s is not supported, and is left out", name);
     }
     return true;
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 /* Draco's accessors have no data until Assimp has decoded them, so they must be usable as they are.
@@ -337,7 +333,7 @@ gltf_t *gltf_normalise(job_t *job, buffer_t *file)
     gltf->job = job;
     buffer_t json = *file;
     buffer_t chunk = {0};
-    if ((strncmp(file->data, "glTF", 4) == 0 && !split_glb(file, &json, &chunk, job->err)) ||
+    if ((starts_with(file->data, "glTF") && !split_glb(file, &json, &chunk, job->err)) ||
         !parse(gltf, &json) || !check_extensions(gltf, "extensionsRequired", true) ||
         !check_extensions(gltf, "extensionsUsed", false) || !gather_buffers(gltf, &chunk) ||
         !make_meshes_plain(gltf) || !make_animations_linear(gltf) || !make_nodes_plain(gltf)) {

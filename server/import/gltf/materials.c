@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/text.h"
 #include "common/host/file.h"
 #include "server/import/gltf/document.h"
 
@@ -111,7 +112,7 @@ const char *gltf_image_name(const gltf_t *gltf, int image)
     const cJSON *source = item_at(gltf, LIST_IMAGES, image);
     const char *uri = cJSON_GetStringValue(member(source, "uri"));
     const char *name = cJSON_GetStringValue(member(source, "name"));
-    if (uri && strncmp(uri, "data:", 5) != 0)
+    if (uri && !starts_with(uri, "data:"))
         return uri;
     return name && *name ? name : path_format("image %d", image);
 }
