@@ -1,6 +1,7 @@
 /* A baked model: the importer's bundle, or a geometry file, which gets a sound bundle round it.
  * Either is then compiled into a scene, downloaded, decoded, posed and picked. */
 #include "common/host/gzip.h"
+#include "server/files/importer.h"
 #include "server/files/model_scene.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/samples.h"

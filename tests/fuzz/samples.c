@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "server/files/importer.h"
 #include "server/import/encode.h"
 #include "tests/fuzz/fuzz.h"
 
