@@ -4,6 +4,9 @@ const MAX_PICTURE_SIDE = 4096;
 const KNOCK_MS = 2000;
 /** When no download has moved for this long, they have all failed, and the core asks again. */
 const STALL_MS = 15000;
+/** A browser keeps this many connections to a server. What silenced the socket may have killed them
+ * too, so that many requests then get only `KNOCK_MS` to be answered. */
+const POOLED = 6;
 
 /** Null if it is damaged. @param {Blob} file */
 async function decodePicture(file) {
@@ -50,6 +53,7 @@ export function createHost(gl, source, early, core, tellRefusal) {
   /** @type {Map<string, AbortController>} */
   const downloads = new Map();
   let stall = 0;
+  let suspects = 0;
   /** @type {RequestCache} */
   let cache = "default";
   let refused = false;
@@ -93,20 +97,22 @@ export function createHost(gl, source, early, core, tellRefusal) {
     else core().closed();
   }
 
-  function noteProgress() {
+  function noteProgress(patienceMs = STALL_MS) {
     clearTimeout(stall);
     stall = setTimeout(() => {
       for (const control of downloads.values()) {
         control.abort();
         cache = "no-store"; // or the next would queue behind a preload that hangs
       }
-    }, STALL_MS);
+    }, patienceMs);
   }
 
   /** @param {string} asset @param {AbortSignal} signal */
   async function download(asset, signal) {
-    noteProgress();
+    noteProgress(suspects-- > 0 ? KNOCK_MS : STALL_MS);
     const reader = (await source.read(asset, signal, cache))?.getReader();
+    suspects = 0;
+    noteProgress();
     if (!reader) return null;
     const pieces = [];
     for (let received = 0, piece; (piece = (await reader.read()).value); ) {
@@ -129,7 +135,10 @@ export function createHost(gl, source, early, core, tellRefusal) {
       if (refused) knock();
       else open();
     },
-    disconnect,
+    disconnect() {
+      disconnect();
+      suspects = POOLED;
+    },
     send(text) {
       if (socket?.readyState === WebSocket.OPEN) socket.send(text);
     },

@@ -65,9 +65,9 @@ describe("a bad network", { concurrency: true }, () => {
     faults.sever();
     await server.command({ type: "lesson", name: "keys" });
     await server.command({ type: "clock", paused: true });
-    await until("both follow", async () =>
-      [await page.title(), await window.title()].every((title) => !title.startsWith("Still")),
-    );
+    // The browser's idle connections are dead too, and it tries each in turn.
+    const titles = async () => [await page.title(), await window.title()];
+    await until("both follow", async () => !(await titles()).join().includes("Still"), 55000);
     assert.ok(socketsThrough(faults) >= 4);
   });
 

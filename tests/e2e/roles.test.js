@@ -79,7 +79,8 @@ test("the examples here cover the server's messages and routes", () => {
     [...new Set(MESSAGES.map(([, { type }]) => type))].sort(),
     found("room/command.c", /\{\s*"(\w+)",\s*run_/g).sort(),
   );
-  assert.deepEqual(found("room/session.c", /json_is_text\(type, "(\w+)"\)/g), ["hello", "ping"]);
+  const dispatched = found("room/session.c", /if \(json_is_text\(type, "(\w+)"\)/g);
+  assert.deepEqual(dispatched, ["hello", "ping"]);
   assert.deepEqual(
     found("net/routes.c", /"\/?api\/(\w+)"/g).sort(),
     ["command", "state", ...UPLOADS].sort(),
